@@ -1,0 +1,24 @@
+// Package chain runs Markov chains: it sizes their warm-up and thinning, stores their
+// draws and judges their convergence, for every sampler.
+package chain
+
+// Sampler is one chain.
+type Sampler interface {
+	// Sweep makes one transition and returns its work, in units of about a nanosecond.
+	Sweep() (work float64)
+	// Tune adapts the kernel to the sweeps since the last Tune, and restarts the sampler's
+	// averages. It ends each window of warm-up; kept draws all follow the last Tune.
+	Tune()
+	// Record writes the current state, in the user's units, over every element of draw.
+	Record(draw *Draw)
+}
+
+// Draw is where a sampler writes one state.
+type Draw struct {
+	Scalars []float64
+	Beta    []float64
+	// Included is nil for models that do not select.
+	Included []int8
+	// Latent is stored but not diagnosed. It is nil during warm-up and for models without it.
+	Latent []float64
+}

@@ -1,0 +1,56 @@
+// Package prior holds the priors on the coefficients. Each states its arguments, checks
+// them, fills in their defaults and picks the algorithm that samples it.
+package prior
+
+import (
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+	"bayesreg/core/task"
+)
+
+// Prior is a prior on the coefficients, with its arguments in the user's units and columns.
+type Prior interface {
+	// Plan checks the arguments against the data and prepares what the chains share.
+	Plan(setting Setting) (*Plan, error)
+}
+
+// Setting is what a prior knows of a fit.
+//
+// Samplers work on the columns that vary, each scaled so that ⟨xⱼ, xⱼ⟩ = n.
+type Setting struct {
+	// Data returns a new Problem with the data's own weights, never latent ones.
+	Data func() linear.Problem
+	// Columns is the user's number of columns, and Kept gives the user's index of each of the Problem's.
+	Columns int
+	Kept    []int
+	// Scale is what each kept column was divided by, and ResponseScale what y was divided by.
+	Scale         []float64
+	ResponseScale float64
+	Noise         linear.Noise
+	// Gaussian promises that samplers are bound only to a Problem from Data.
+	Gaussian bool
+	// Method is "auto", "mcmc" or "exact".
+	Method string
+	// Draws is the number of draws over all chains, for choosing among algorithms.
+	Draws   int
+	Cores   int
+	Control *task.Control
+}
+
+// Plan is a prior made ready for one data set.
+type Plan struct {
+	// NewSampler starts a chain at a random point.
+	NewSampler func(rng *random.Rand) linear.Sampler
+	// Algorithm names the sampler, for reports.
+	Algorithm string
+	// Global names State.Global, or is empty if that is not learnt.
+	Global string
+	// Selects says that State.Included is set, and Sparse that excluded coefficients are zero.
+	Selects, Sparse bool
+	// Independent says that draws are independent, and need neither warm-up nor thinning.
+	Independent bool
+	// Inclusion is each kept column's prior inclusion probability, if the prior selects.
+	Inclusion []float64
+	// Workspace bounds the bytes that one chain allocates.
+	Workspace float64
+}

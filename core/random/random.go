@@ -1,0 +1,58 @@
+// Package random draws from the distributions that the samplers need, without allocating.
+package random
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// Rand is one stream of random numbers. It is not safe for concurrent use.
+type Rand struct {
+	rand.Rand
+	source rand.PCG
+	_      [96]byte // keeps the states of two chains off one cache line
+}
+
+// New returns the given stream of a seed.
+func New(seed, stream uint64) *Rand {
+	// ChaCha8 spreads nearby seeds and streams over PCG's whole state.
+	var key [32]byte
+	for i := range 8 {
+		key[i], key[8+i] = byte(seed>>(8*i)), byte(stream>>(8*i))
+	}
+	spread := rand.NewChaCha8(key)
+	r := new(Rand)
+	r.source.Seed(spread.Uint64(), spread.Uint64())
+	r.Rand = *rand.New(&r.source)
+	return r
+}
+
+// Accept makes a Metropolis decision: true with probability min(1, exp(logRatio)), and never for NaN.
+func (r *Rand) Accept(logRatio float64) bool {
+	return logRatio >= 0 || logRatio > -r.ExpFloat64()
+}
+
+// Coin returns true half of the time.
+func (r *Rand) Coin() bool { return r.source.Uint64()&1 == 0 }
+
+// Gamma draws from Gamma(shape, rate 1) (Marsaglia and Tsang 2000).
+func (r *Rand) Gamma(shape float64) float64 {
+	if shape < 1 {
+		return r.Gamma(shape+1) * math.Exp(-r.ExpFloat64()/shape)
+	}
+	d := shape - 1.0/3
+	c := 1 / math.Sqrt(9*d)
+	for {
+		x := r.NormFloat64()
+		v := 1 + c*x
+		if v <= 0 {
+			continue
+		}
+		v = v * v * v
+		u := r.Float64()
+		// The test is negated so that a NaN shape returns instead of looping.
+		if u < 1-0.0331*x*x*x*x || !(math.Log(u) >= x*x/2+d*(1-v+math.Log(v))) {
+			return d * v
+		}
+	}
+}
