@@ -1,0 +1,11 @@
+"""Bayesian sparse regression with nothing to tune.
+
+idata = bayesreg.fit(X, y)
+bayesreg.summary(idata)
+bayesreg.predict(idata, new_rows)
+"""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

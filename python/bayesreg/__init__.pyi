@@ -1,0 +1,11 @@
+from ._warnings import BayesregWarning as BayesregWarning
+from ._warnings import ConvergenceWarning as ConvergenceWarning
+from ._warnings import DataWarning as DataWarning
+from .priors import SSVS as SSVS
+from .priors import Beta as Beta
+from .priors import Gamma as Gamma
+from .priors import Horseshoe as Horseshoe
+from .priors import Lasso as Lasso
+from .priors import Noise as Noise
+from .priors import Normal as Normal
+from .priors import SpikeSlab as SpikeSlab

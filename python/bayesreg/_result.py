@@ -1,0 +1,168 @@
+"""Build and read a result: an `InferenceData` on ArviZ 0.2x, a `DataTree` on 1.x.
+
+Groups, each an `xarray.Dataset`:
+
+- `posterior`: the draws. `attrs["bayesreg"]` holds the settings as one JSON string.
+- `feature_stats`: on every feature, its `term`, `column_squares` and, by prior, `pip` and
+  `prior_pip`, or `shrinkage`.
+- `observed_data`, `log_likelihood`, `posterior_predictive`: the variable `y`, on `obs`.
+"""
+
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+
+FORMAT_VERSION = 1
+
+Result: TypeAlias = Any
+"""`arviz.InferenceData` or `xarray.DataTree`, whichever the installed ArviZ uses."""
+
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+
+def assemble(
+    posterior: Arrays,
+    feature_stats: Arrays,
+    features: Sequence[Hashable] | pd.Index,
+    settings: Mapping[str, Any],
+    *,
+    observed: NDArray[Any] | None = None,
+    stored: NDArray[np.intp] | None = None,
+    extra: Mapping[str, xr.Dataset] | None = None,
+) -> Result:
+    """Wrap arrays as a result, without copying them.
+
+    `posterior` holds arrays of shape (chain, draw) or (chain, draw, feature). Their features
+    are `features[stored]`, or all of them. `extra` holds further groups.
+    """
+    names = feature_index(features)
+    chains, draws = next(iter(posterior.values())).shape[:2]
+    datasets = {
+        "posterior": dataset(
+            {k: (("chain", "draw", "feature")[: v.ndim], v) for k, v in posterior.items()},
+            {
+                "chain": pd.Index(np.arange(chains)),
+                "draw": pd.Index(np.arange(draws)),
+                "feature": names if stored is None else names[stored],
+            },
+        ),
+        "feature_stats": dataset(
+            {k: (("feature",), v) for k, v in feature_stats.items()}, {"feature": names}
+        ),
+    }
+    datasets["posterior"].attrs.update(
+        inference_library="bayesreg",
+        bayesreg=json.dumps({"format_version": FORMAT_VERSION, **settings}),
+    )
+    if observed is not None:
+        datasets["observed_data"] = dataset(
+            {"y": (("obs",), observed)}, {"obs": pd.RangeIndex(len(observed))}
+        )
+    return build({**datasets, **(extra or {})})
+
+
+def feature_index(features: Sequence[Hashable] | pd.Index) -> pd.Index:
+    """Return names as a coordinate that netCDF can hold: all integers, or else all text."""
+    if all(isinstance(name, int | np.integer) and not isinstance(name, bool) for name in features):
+        return pd.Index(features, dtype=np.int64)
+    return pd.Index([str(name) for name in features], dtype=object)
+
+
+def dataset(
+    variables: Mapping[str, tuple[tuple[str, ...], NDArray[Any]]], indexes: Mapping[str, pd.Index]
+) -> xr.Dataset:
+    """Return a Dataset over the arrays, each given with its dimensions."""
+    built = {dim: xr.indexes.PandasIndex(index, dim) for dim, index in indexes.items()}
+    coords = {dim: index.create_variables()[dim] for dim, index in built.items()}
+    return xr.Dataset(
+        {name: xr.Variable(dims, data, fastpath=True) for name, (dims, data) in variables.items()},
+        coords=xr.Coordinates(coords, indexes=built),
+    )
+
+
+def build(datasets: Mapping[str, xr.Dataset]) -> Result:
+    """Gather groups in the container of the installed ArviZ."""
+    if _uses_data_tree():
+        return xr.DataTree.from_dict(dict(datasets))
+    import arviz
+
+    return arviz.InferenceData(**datasets)
+
+
+@cache
+def _uses_data_tree() -> bool:
+    return not version("arviz").startswith("0.")
+
+
+def groups(result: Result) -> dict[str, xr.Dataset]:
+    """Return every group of a result, by name."""
+    return {name: group(result, name) for name in _group_names(result)}
+
+
+def has_group(result: Result, name: str) -> bool:
+    """Say whether a result has the group."""
+    return name in _group_names(result)
+
+
+def group(result: Result, name: str) -> xr.Dataset:
+    """Return one group of a result."""
+    if not has_group(result, name):
+        raise ValueError(f"This result has no {name!r} group; pass what bayesreg.fit returned.")
+    found: xr.Dataset = (
+        result[name].to_dataset() if isinstance(result, xr.DataTree) else result[name]
+    )
+    return found
+
+
+def _group_names(result: Result) -> list[str]:
+    if isinstance(result, xr.DataTree):
+        return list(result.children)
+    if type(result).__name__ == "InferenceData":
+        return list(result.groups())
+    raise TypeError(f"Expected the result of bayesreg.fit, not {type(result).__name__}.")
+
+
+def with_groups(result: Result, **added: xr.Dataset) -> Result:
+    """Return a new result that shares the old one's arrays, with groups added or replaced."""
+    return build({**{k: v.copy() for k, v in groups(result).items()}, **added})
+
+
+def settings(result: Result) -> dict[str, Any]:
+    """Return the settings of the fit, refusing other libraries' results and newer formats."""
+    text = group(result, "posterior").attrs.get("bayesreg")
+    if not isinstance(text, str):
+        raise ValueError("This result was not made by bayesreg.fit, or has lost its attributes.")
+    try:
+        found: dict[str, Any] = json.loads(text)
+        newer = found["format_version"] > FORMAT_VERSION
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise ValueError("The settings stored in this result are damaged.") from error
+    if newer:
+        raise ValueError(
+            f"This result has format version {found['format_version']}, and this bayesreg reads "
+            f"up to version {FORMAT_VERSION}. Upgrade bayesreg to use it."
+        )
+    return found
+
+
+def features(result: Result) -> pd.Index:
+    """Return the names of all features, those never included too."""
+    return group(result, "feature_stats").get_index("feature")
+
+
+def stored_positions(result: Result) -> NDArray[np.intp]:
+    """Return the position in `features(result)` of each feature that `posterior` holds."""
+    return features(result).get_indexer(group(result, "posterior").get_index("feature"))
+
+
+def flat_draws(result: Result, name: str) -> NDArray[Any]:
+    """Return a posterior variable as (chain × draw) or (chain × draw, feature)."""
+    values = group(result, "posterior")[name].transpose("chain", "draw", ...).to_numpy()
+    return values.reshape(values.shape[0] * values.shape[1], *values.shape[2:])

@@ -1,0 +1,250 @@
+"""Priors on the coefficients, on their hyperparameters and on the noise.
+
+These classes only carry arguments. The core checks the values when `fit` is called.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from numpy.typing import ArrayLike
+
+    from bayesreg._features import Features
+
+    PerColumn: TypeAlias = float | ArrayLike | Mapping[Any, float] | pd.Series[float]
+
+
+class Prior(Protocol):
+    """What `fit` needs of a prior."""
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them, with names turned into indices."""
+
+
+@dataclass(frozen=True)
+class Beta:
+    """A Beta(a, b) prior on the inclusion rate that all terms share."""
+
+    a: float
+    b: float
+
+
+@dataclass(frozen=True)
+class Gamma:
+    """A Gamma prior, with mean `shape / rate`, on the weight of a `Normal`."""
+
+    shape: float
+    rate: float
+
+
+@dataclass(frozen=True)
+class Noise:
+    """An informative prior on the noise (Scott and Varian 2014). Without it σ has Jeffreys'.
+
+    1/σ² ~ Gamma(df/2, rate df · (1 − expected_r2) · var(y) / 2).
+
+    Parameters
+    ----------
+    df
+        How many rows the prior is worth.
+    expected_r2
+        The share of the variance of y that the model is expected to explain.
+    """
+
+    df: float = 0.01
+    expected_r2: float = 0.5
+
+
+@dataclass(frozen=True)
+class Normal:
+    """A conjugate normal prior: ridge regression on its own, or the slab of a selection prior.
+
+    β | σ² ~ N(mean, σ² P⁻¹), with P = (weight / n) · [(1 − w) G + w diag(G)] and G = XᵀX.
+
+    Parameters
+    ----------
+    weight
+        How many rows the prior is worth. `None` learns it, under a prior whose expected R² does
+        not grow with the number of columns. A `Gamma` learns it under that prior.
+    diagonal_shrinkage
+        w above: by default 1 (ridge) on its own and 0.5 in a slab. 0 gives Zellner's g-prior.
+    mean
+        The prior mean, in your units: one number, one per column, or a dict or Series by name,
+        which leaves the other columns at 0.
+    precision
+        P outright, in your units: one number, one per column, or a p × p matrix.
+    """
+
+    weight: float | Gamma | None = None
+    diagonal_shrinkage: float | None = None
+    mean: PerColumn = 0
+    precision: PerColumn | pd.DataFrame | None = None
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them."""
+        spec: dict[str, Any] = {"kind": "normal", **numbers(self, "diagonal_shrinkage")}
+        if isinstance(self.weight, Gamma):
+            spec["weight_prior"] = numbers(self.weight, "shape", "rate")
+        else:
+            spec |= numbers(self, "weight")
+        mean = features.values("mean", self.mean, default=0.0)
+        if mean != [0]:
+            spec["mean"] = mean
+        if self.precision is not None:
+            spec["precision"] = features.values("precision", self.precision, square=True)
+        return spec
+
+
+class _Selection:
+    """The arguments that `SpikeSlab` and `SSVS` share."""
+
+    kind: ClassVar[str]
+    inclusion: PerColumn | Beta | None
+    slab: Normal
+    always: Sequence[Hashable]
+    groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them."""
+        if not isinstance(self.slab, Normal):
+            raise TypeError(f"slab must be a Normal, not {self.slab!r}.")
+        spec: dict[str, Any] = {"kind": self.kind, **numbers(self, "expected_size")}
+        spec["slab"] = {k: v for k, v in self.slab.spec(features).items() if k != "kind"}
+        if isinstance(self.inclusion, Beta):
+            spec["inclusion_prior"] = numbers(self.inclusion, "a", "b")
+        elif self.inclusion is not None:
+            spec["inclusion"] = features.values("inclusion", self.inclusion)
+        groups = features.groups(self.groups)
+        always = set(features.indices("always", self.always))
+        always |= {j for group in groups if not always.isdisjoint(group) for j in group}
+        if always:
+            spec["always"] = sorted(always)
+        if free := [group for group in groups if group[0] not in always]:
+            spec["groups"] = free
+        return spec
+
+
+@dataclass(frozen=True)
+class SpikeSlab(_Selection):
+    """Each term is out, with a coefficient of exactly zero, or in, with the slab as its prior.
+
+    Parameters
+    ----------
+    inclusion
+        The prior probability that a term is in: one number, one per column (in order, or a dict
+        or Series by name), or a `Beta` on a rate that the terms share.
+    expected_size
+        The expected number k of the q selectable terms: `Beta(1, (q − k)/k)`. With neither this
+        nor `inclusion`, k = min(q/4, 5).
+    slab
+        The prior on the coefficients that are in.
+    always
+        Columns or terms, by name or position, that are in every model.
+    groups
+        Lists of columns or terms that enter and leave together, or a dict of such lists by the
+        group's name. A factor's dummies and a spline's basis are a group already.
+    """
+
+    kind: ClassVar[str] = "spike_slab"
+    inclusion: PerColumn | Beta | None = None
+    expected_size: float | None = None
+    slab: Normal = Normal()
+    always: Sequence[Hashable] = ()
+    groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None = None
+
+
+@dataclass(frozen=True)
+class SSVS(_Selection):
+    """Selection with a narrow normal in place of the point mass (George and McCulloch 1993).
+
+    Parameters
+    ----------
+    inclusion, expected_size, slab, always, groups
+        As in `SpikeSlab`.
+    spike_ratio
+        The spike's precision over the slab's. The default is max(n², 20p).
+    """
+
+    kind: ClassVar[str] = "ssvs"
+    inclusion: PerColumn | Beta | None = None
+    expected_size: float | None = None
+    slab: Normal = Normal()
+    spike_ratio: float | None = None
+    always: Sequence[Hashable] = ()
+    groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None = None
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them."""
+        return super().spec(features) | numbers(self, "spike_ratio")
+
+
+@dataclass(frozen=True)
+class Lasso:
+    """The Bayesian lasso (Park and Casella 2008): βⱼ | σ ~ Laplace(0, σ/λ).
+
+    Parameters
+    ----------
+    penalty
+        Fixes λ. `None` learns it, with λ² ~ Gamma(shape, rate).
+    shape, rate
+        The prior on λ². The rate is 1/(2p) by default.
+    standardize
+        Put the prior on columns scaled to unit variance. Results are in your units either way.
+    """
+
+    penalty: float | None = None
+    shape: float = 1
+    rate: float | None = None
+    standardize: bool = True
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them."""
+        arguments = numbers(self, "penalty", "shape", "rate")
+        return {"kind": "lasso", "unstandardized": not self.standardize, **arguments}
+
+
+@dataclass(frozen=True)
+class Horseshoe:
+    """The horseshoe (Carvalho, Polson and Scott 2010): βⱼ ~ N(0, σ²τ²λⱼ²), λⱼ ~ C⁺(0, 1).
+
+    Parameters
+    ----------
+    global_scale
+        τ ~ C⁺(0, global_scale). The default is k / ((p − k) √n) (Piironen and Vehtari 2017);
+        1 is the textbook prior.
+    expected_size
+        k above, the expected number of large coefficients. The default is min(p/2, 5).
+    slab_scale
+        Regularises large coefficients with a normal of this sd, in units of σ. The default is
+        none, or 2.5 for families without σ.
+    standardize
+        Put the prior on columns scaled to unit variance. Results are in your units either way.
+    """
+
+    global_scale: float | None = None
+    expected_size: float | None = None
+    slab_scale: float | None = None
+    standardize: bool = True
+
+    def spec(self, features: Features) -> dict[str, Any]:
+        """Return the arguments as the core reads them."""
+        arguments = numbers(self, "global_scale", "expected_size", "slab_scale")
+        return {"kind": "horseshoe", "unstandardized": not self.standardize, **arguments}
+
+
+def numbers(owner: object, *names: str) -> dict[str, float]:
+    """Return those of the named attributes that are given, as numbers that JSON can hold."""
+    given = {name: getattr(owner, name) for name in names if getattr(owner, name) is not None}
+    for name, value in given.items():
+        where = f"{type(owner).__name__}'s {name}"
+        if not isinstance(value, Real):
+            raise TypeError(f"{where} must be a number, not {value!r}.")
+        if not math.isfinite(value):
+            raise ValueError(f"{where} must be finite, not {value}.")
+    return {name: float(value) for name, value in given.items()}
