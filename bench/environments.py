@@ -1,0 +1,75 @@
+"""Private environments for the peers, installed into bench/.envs on first use."""
+
+import os
+import subprocess
+import sys
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent / ".envs"
+_installing = threading.Lock()
+
+
+def use_one_thread() -> None:
+    """Give every process started from now on one thread and its best BLAS kernel."""
+    os.environ.pop("OPENBLAS_CORETYPE", None)
+    os.environ.pop("OPENBLAS_L2_SIZE", None)
+    os.environ.update(
+        OMP_NUM_THREADS="1",
+        OPENBLAS_NUM_THREADS="1",
+        NUMBA_NUM_THREADS="1",
+        XLA_FLAGS="--xla_cpu_multi_thread_eigen=false intra_op_parallelism_threads=1",
+    )
+
+
+@dataclass(frozen=True)
+class Environment:
+    """Packages from conda-forge (R), or from PyPI (Python).
+
+    `pip` holds one string of arguments for each call of `pip install`.
+    """
+
+    name: str
+    conda: tuple[str, ...] = ()
+    pip: tuple[str, ...] = ()
+
+    def interpreter(self) -> str:
+        """Return the path of its `python` or `Rscript`, installing it if need be."""
+        prefix = FOLDER / self.name
+        stamp = prefix / "installed"
+        with _installing:
+            if not stamp.exists() or stamp.read_text() != repr(self):
+                print(f"Installing {self.name} into {prefix}", flush=True)
+                for command in self._install_commands(prefix):
+                    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+                stamp.write_text(repr(self))
+        return str(prefix / "bin" / ("Rscript" if self.conda else "python"))
+
+    def version(self, package: str) -> str:
+        """Return the installed version of one of its packages."""
+        if self.conda:
+            code = ["-e", f"cat(format(packageVersion('{package}')))"]
+        else:
+            code = ["-c", f"import importlib.metadata as m; print(m.version('{package}'))"]
+        return subprocess.check_output([self.interpreter(), *code], text=True).strip()
+
+    def _install_commands(self, prefix: Path) -> list[list[str]]:
+        if self.conda:
+            create = ["micromamba", "create", "--yes", "--prefix", str(prefix)]
+            return [[*create, "--override-channels", "--channel", "conda-forge", *self.conda]]
+        install = [str(prefix / "bin" / "python"), "-m", "pip", "install", "--quiet"]
+        return [
+            [sys.executable, "-m", "venv", str(prefix)],
+            *([*install, *arguments.split()] for arguments in self.pip),
+        ]
+
+
+BOOM = Environment("boom", conda=("r-base=4.4", "r-boomspikeslab"))
+BGLR = Environment("bglr", conda=("r-bglr",))
+PYMC = Environment("pymc", pip=("pymc<6 nutpie numba numpyro",))
+# bayesbridge ships as source that only Cython 0.29 compiles.
+BAYESBRIDGE = Environment(
+    "bayesbridge",
+    pip=("cython<3 numpy<2 scipy<1.12 setuptools<60 wheel", "--no-build-isolation bayesbridge"),
+)
