@@ -1,0 +1,127 @@
+/* The C interface of bayesreg. docs/c-abi.md describes its settings and reports.
+ *
+ * Every function reads and writes only the caller's memory, keeps no pointer after it
+ * returns, and may be called from many threads at once. Each ends with the same two
+ * arguments, an optional control block and a reply, and returns a bayesreg_status.
+ * Strides and capacities count elements, not bytes.
+ */
+#ifndef BAYESREG_H
+#define BAYESREG_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum bayesreg_status {
+  BAYESREG_OK = 0,
+  BAYESREG_INVALID = 1,   /* the arguments or the data cannot be used */
+  BAYESREG_TOO_LARGE = 2, /* the job would not fit in memory */
+  BAYESREG_CANCELLED = 3,
+  BAYESREG_INTERNAL = 4 /* a bug in the library */
+};
+
+enum bayesreg_stage { BAYESREG_READING, BAYESREG_TUNING, BAYESREG_SAMPLING, BAYESREG_DIAGNOSING };
+
+/* Start it zeroed. While a call runs, another thread may read it, or set cancel to 1. */
+typedef struct {
+  int64_t cancel;
+  int64_t stage, done, total;
+} bayesreg_control;
+
+/* UTF-8 text, ended by a zero: a JSON report after BAYESREG_OK, and otherwise a message. */
+typedef struct {
+  char text[8192];
+} bayesreg_reply;
+
+enum bayesreg_layout { BAYESREG_DENSE, BAYESREG_CSC, BAYESREG_CSR, BAYESREG_MOMENTS };
+
+/* X and y. Fields that a layout does not name are ignored. */
+typedef struct {
+  int64_t layout;
+  int64_t rows, columns;
+  const double *values;
+
+  /* DENSE: X[i, j] is values[i * row_stride + j * column_stride]. No stride is negative. */
+  int64_t row_stride, column_stride;
+
+  /* CSC and CSR, as SciPy holds them: nonzeros values and indices, and one offset more than
+   * there are columns (CSC) or rows (CSR). Both hold signed integers of index_bytes, 4 or 8. */
+  int64_t nonzeros, index_bytes;
+  const void *indices, *offsets;
+
+  /* MOMENTS of [X y], over the rows of positive weight: columns + 1 weighted means, and in
+   * values the square matrix of weighted cross products about those means. */
+  double total_weight;
+  const double *means;
+
+  /* One value a row, for every layout but MOMENTS. All but y may be NULL. */
+  const double *y, *weights, *offset, *trials;
+} bayesreg_data;
+
+/* ---- Regression ---- */
+
+enum { BAYESREG_MAX_SCALARS = 8 };
+
+/* Where bayesreg_fit writes. Draws are packed in C order as [chains][draws][width]. */
+typedef struct {
+  /* Room for chains * draws * BAYESREG_MAX_SCALARS. The report names the scalars written. */
+  double *scalars;
+  /* Room for chains * draws * capacity each. The report gives the width written, which is
+   * every column unless "keep" is "included". Priors that do not select ignore included. */
+  double *beta;
+  int8_t *included;
+  int64_t capacity;
+
+  /* One value for each column of X. Any of these may be NULL. */
+  int8_t *stored;          /* 1 if beta holds this column */
+  double *averages;        /* inclusion probability, or else the mean shrinkage factor */
+  double *prior_inclusion; /* for priors that select */
+  double *squares;         /* the column's sum of squares, centred and weighted */
+  int8_t *constant;        /* 1 if the column does not vary, so that its coefficient is 0 */
+  int64_t *first_copy;     /* the first column that is identical to this one, often itself */
+} bayesreg_output;
+
+/* Draws from the posterior. */
+int bayesreg_fit(const bayesreg_data *data, const char *settings, const bayesreg_output *output,
+                 bayesreg_control *control, bayesreg_reply *reply);
+
+/* Writes the lasso's mode at each of count penalties: beta[count][columns], intercepts[count]. */
+int bayesreg_lasso_path(const bayesreg_data *data, const char *settings, const double *penalties,
+                        int64_t count, double *beta, double *intercepts,
+                        bayesreg_control *control, bayesreg_reply *reply);
+
+/* ---- Diagnostics ---- */
+
+/* Draws in C order as [chains][draws][columns], in exactly one of values and flags. */
+typedef struct {
+  int64_t chains, draws, columns;
+  const double *values;
+  const int8_t *flags;
+} bayesreg_draws;
+
+enum bayesreg_statistic {
+  BAYESREG_MEAN,
+  BAYESREG_SD,
+  BAYESREG_HDI_LOW,
+  BAYESREG_HDI_HIGH,
+  BAYESREG_R_HAT,
+  BAYESREG_ESS_BULK,
+  BAYESREG_ESS_TAIL,
+  BAYESREG_ESS_MEAN,
+  BAYESREG_STATISTICS
+};
+
+/* Summarises each column of draws into table[columns][BAYESREG_STATISTICS]. */
+int bayesreg_summarize(const bayesreg_draws *draws, const char *settings, double *table,
+                       bayesreg_control *control, bayesreg_reply *reply);
+
+/* Reports on this machine: {"kernels": "avx2", "available_memory": bytes}. */
+int bayesreg_describe(bayesreg_control *control, bayesreg_reply *reply);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

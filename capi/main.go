@@ -1,0 +1,115 @@
+// Command capi is the C interface that bindings/bayesreg.h states, built with
+// -buildmode=c-shared. Each export checks its arguments, wraps the caller's pointers as
+// slices, calls the core and returns a status.
+package main
+
+// #include "abi.h"
+import "C"
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	_ "bayesreg/bindings" // rebuilds this package when the header changes
+	"bayesreg/core/linalg"
+	"bayesreg/core/memory"
+	"bayesreg/core/task"
+)
+
+func main() {}
+
+// respond runs the body of an export, and writes its report or its error into reply.
+// No panic gets past it.
+func respond(control *C.bayesreg_control, reply *C.bayesreg_reply, body func(*task.Control) (report any, err error)) C.int {
+	if reply == nil {
+		return C.BAYESREG_INVALID
+	}
+	room := unsafe.Slice((*byte)(unsafe.Pointer(&reply.text)), len(reply.text))
+	var text []byte
+	err := task.Run(func() error {
+		report, err := body((*task.Control)(unsafe.Pointer(control)))
+		if err != nil {
+			return err
+		}
+		if text, err = json.Marshal(report); err != nil {
+			return fmt.Errorf("%w: %w", task.ErrInternal, err)
+		}
+		if len(text) >= len(room) {
+			return fmt.Errorf("%w: the report is too long", task.ErrInternal)
+		}
+		return nil
+	})
+	if err != nil {
+		message := err.Error()
+		text = []byte(strings.ToValidUTF8(message[:min(len(message), len(room)-1)], ""))
+	}
+	room[copy(room, text)] = 0
+	return status(err)
+}
+
+func status(err error) C.int {
+	switch {
+	case err == nil:
+		return C.BAYESREG_OK
+	case errors.Is(err, task.ErrCancelled):
+		return C.BAYESREG_CANCELLED
+	case errors.Is(err, task.ErrInternal):
+		return C.BAYESREG_INTERNAL
+	case errors.Is(err, memory.ErrTooLarge):
+		return C.BAYESREG_TOO_LARGE
+	default:
+		return C.BAYESREG_INVALID
+	}
+}
+
+// decode reads JSON settings over the defaults in into. NULL changes nothing.
+func decode(settings *C.char, into any) error {
+	if settings == nil {
+		return nil
+	}
+	decoder := json.NewDecoder(strings.NewReader(C.GoString(settings)))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fmt.Errorf("invalid settings: %w", err)
+	}
+	return nil
+}
+
+// maxElements is more than any machine holds, and keeps products of sizes from overflowing.
+const maxElements = 1 << 44
+
+// optional wraps the caller's array of the given shape, or returns nil for NULL.
+// It fails the enclosing respond if the shape is impossible.
+func optional[T, P any](name string, pointer *P, shape ...C.int64_t) []T {
+	length := 1.0
+	for _, size := range shape {
+		length *= float64(size)
+		if size < 0 || size > maxElements || length > maxElements {
+			task.Fail(fmt.Errorf("%s has an impossible shape, %v", name, shape))
+		}
+	}
+	if pointer == nil {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(pointer)), int(length))
+}
+
+// required is optional for an array that may be NULL only if it is empty.
+func required[T, P any](name string, pointer *P, shape ...C.int64_t) []T {
+	array := optional[T](name, pointer, shape...)
+	if pointer == nil && !slices.Contains(shape, 0) {
+		task.Fail(fmt.Errorf("%s is NULL", name))
+	}
+	return array
+}
+
+//export bayesreg_describe
+func bayesreg_describe(control *C.bayesreg_control, reply *C.bayesreg_reply) C.int {
+	return respond(control, reply, func(*task.Control) (any, error) {
+		return map[string]any{"kernels": linalg.Path(), "available_memory": int64(memory.Available())}, nil
+	})
+}

@@ -1,0 +1,30 @@
+"""The Go core, as typed functions on arrays. Only this package knows of pointers."""
+
+from ._abi import ffi
+from .calls import call, encode, kernel_path
+from .data import Data, Matrix, MomentArrays, pointer
+from .diagnostics import Summary, summarize
+from .library import TooLargeError
+from .memory import available_memory, require_memory
+from .regression import Fit, Offender, Verdict, fit, lasso_path
+
+__all__ = [
+    "Data",
+    "Fit",
+    "Matrix",
+    "MomentArrays",
+    "Offender",
+    "Summary",
+    "TooLargeError",
+    "Verdict",
+    "available_memory",
+    "call",
+    "encode",
+    "ffi",
+    "fit",
+    "kernel_path",
+    "lasso_path",
+    "pointer",
+    "require_memory",
+    "summarize",
+]

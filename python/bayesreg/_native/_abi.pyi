@@ -1,0 +1,4 @@
+# bindings/build.py generates _abi.py from bindings/bayesreg.h.
+from typing import Any
+
+ffi: Any

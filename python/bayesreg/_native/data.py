@@ -1,0 +1,97 @@
+"""Describe arrays to the library without copying them."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._abi import ffi
+from .library import load
+
+Floats: TypeAlias = NDArray[np.float64]
+
+_C_TYPES = {"float64": "double", "int8": "int8_t", "int32": "int32_t", "int64": "int64_t"}
+
+
+class MomentArrays(NamedTuple):
+    """Sufficient statistics of [X y], over the rows of positive weight."""
+
+    rows: int
+    total_weight: float
+    means: Floats  # (p + 1,), weighted
+    cross: Floats  # (p + 1, p + 1), weighted cross products about the means
+
+
+# A 2-D array, a SciPy CSC or CSR matrix (which has no type stubs), or moments.
+Matrix: TypeAlias = Floats | MomentArrays | Any
+
+
+def pointer(array: NDArray[Any] | None) -> Any:
+    """Return a pointer to a C-contiguous array, which keeps the array alive; NULL for None."""
+    if array is None:
+        return ffi.NULL
+    return ffi.from_buffer(_C_TYPES[array.dtype.name] + "[]", array)
+
+
+@dataclass(frozen=True)
+class Data:
+    """X and the vectors with a value for each of its rows. Moments need none of those."""
+
+    X: Matrix
+    y: Floats | None = None
+    weights: Floats | None = None
+    offset: Floats | None = None
+    trials: Floats | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        if isinstance(self.X, MomentArrays):
+            return self.X.rows, len(self.X.means) - 1
+        rows, columns = self.X.shape
+        return rows, columns
+
+    def struct(self) -> tuple[Any, list[object]]:
+        """Return a ``bayesreg_data *`` and the arrays to keep alive while it is in use."""
+        rows, columns = self.shape
+        library, X = load(), self.X
+        fields: dict[str, Any] = {"rows": rows, "columns": columns}
+        arrays: dict[str, NDArray[Any]] = {}
+        if isinstance(X, MomentArrays):
+            fields |= {"layout": library.BAYESREG_MOMENTS, "total_weight": X.total_weight}
+            arrays["means"] = _packed("means", X.means, (columns + 1,))
+            arrays["values"] = _packed("cross", X.cross, (columns + 1, columns + 1))
+        elif isinstance(X, np.ndarray):
+            X = _strided(X)
+            fields["layout"] = library.BAYESREG_DENSE
+            fields["values"] = ffi.cast("double *", X.ctypes.data)
+            fields["row_stride"], fields["column_stride"] = (step // 8 for step in X.strides)
+        else:
+            fields["layout"] = {"csc": library.BAYESREG_CSC, "csr": library.BAYESREG_CSR}[X.format]
+            index = np.promote_types(np.result_type(X.indices, X.indptr), np.int32)
+            lines = columns if X.format == "csc" else rows
+            fields |= {"nonzeros": X.nnz, "index_bytes": index.itemsize}
+            arrays["values"] = _packed("X.data", X.data[: X.nnz], (X.nnz,))
+            arrays["indices"] = _packed("X.indices", X.indices[: X.nnz], (X.nnz,), index)
+            arrays["offsets"] = _packed("X.indptr", X.indptr, (lines + 1,), index)
+        for name in ("y", "weights", "offset", "trials"):
+            if (vector := getattr(self, name)) is not None:
+                arrays[name] = _packed(name, vector, (rows,))
+        fields |= {name: pointer(array) for name, array in arrays.items()}
+        return ffi.new("bayesreg_data *", fields), [X, fields]
+
+
+def _packed(
+    name: str, array: NDArray[Any], shape: tuple[int, ...], dtype: Any = np.float64
+) -> NDArray[Any]:
+    if np.shape(array) != shape:
+        raise ValueError(f"{name} has shape {np.shape(array)}, but X needs it to be {shape}.")
+    return np.require(array, dtype, "CA")
+
+
+def _strided(X: NDArray[Any]) -> Floats:
+    """Return X itself if the library can read it in place, and otherwise a copy."""
+    readable = X.dtype == np.float64 and X.flags.aligned
+    if readable and all(step >= 0 and step % 8 == 0 for step in X.strides):
+        return X
+    return np.array(X, dtype=np.float64)

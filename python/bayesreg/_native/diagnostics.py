@@ -1,0 +1,51 @@
+"""Summaries and convergence diagnostics of stored draws."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._abi import ffi
+from .calls import call, encode
+from .data import Floats, pointer
+
+
+class Summary(NamedTuple):
+    """A value for each column, defined as in ArviZ.
+
+    A constant column has an `r_hat` of NaN and an ESS of every draw. `r_hat` is NaN for one
+    chain too, and all diagnostics are NaN for fewer than four draws or any that is not finite.
+    """
+
+    mean: Floats
+    sd: Floats
+    hdi_low: Floats
+    hdi_high: Floats
+    r_hat: Floats
+    ess_bulk: Floats
+    ess_tail: Floats  # NaN unless asked for
+    ess_mean: Floats  # NaN unless asked for
+
+
+def summarize(
+    draws: NDArray[Any],
+    *,
+    prob: float = 0.95,
+    ess_tail: bool = False,
+    ess_mean: bool = False,
+    cores: int | None = None,
+) -> Summary:
+    """Summarise draws of shape (chain, draw, column), or (chain, draw) for one column.
+
+    C-contiguous float64 and int8 arrays are read in place.
+    """
+    is_flags = draws.dtype == np.int8
+    draws = np.require(draws, np.int8 if is_flags else np.float64, "CA")
+    chains, count, columns = np.atleast_3d(draws).shape
+    fields = {"chains": chains, "draws": count, "columns": columns}
+    fields["flags" if is_flags else "values"] = pointer(draws)
+    table = np.empty((columns, len(Summary._fields)))
+    settings = {"prob": prob, "ess_tail": ess_tail, "ess_mean": ess_mean, "cores": cores}
+    struct = ffi.new("bayesreg_draws *", fields)
+    call("bayesreg_summarize", struct, encode(settings), pointer(table), keep=fields)
+    return Summary(*table.T)

@@ -1,0 +1,61 @@
+"""Load the Go library, once in each process."""
+
+import os
+import shutil
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Any
+
+from ._abi import ffi
+
+PATH = Path(__file__).with_name(
+    "libbayesreg" + {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
+)
+
+
+class TooLargeError(MemoryError, ValueError):
+    """The job would not fit in memory. Nothing large was allocated."""
+
+
+class _Loader:
+    """Loads on first use, so that importing bayesreg starts no threads.
+
+    A forked child inherits the Go runtime without its threads, and would hang in it. The child
+    therefore starts a runtime of its own, by loading a copy of the library under another name.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._loaded: list[Any] = []  # never released, since a Go runtime cannot be unloaded
+        self._started = False
+        self._current: Any = None
+
+    def __call__(self) -> Any:
+        with self._lock:
+            if self._current is None:
+                inherited, self._started = self._started, True
+                self._current = _open_copy() if inherited else ffi.dlopen(str(PATH))
+                self._loaded.append(self._current)
+            return self._current
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+        self._current = None
+
+
+def _open_copy() -> Any:
+    try:
+        with tempfile.TemporaryDirectory(prefix="bayesreg-") as directory:
+            return ffi.dlopen(shutil.copy(str(PATH), directory))
+    except OSError as error:
+        raise RuntimeError(
+            f"bayesreg could not load its library again in this forked process ({error}). "
+            "Start worker processes with multiprocessing.get_context('spawn')."
+        ) from error
+
+
+load = _Loader()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=load.after_fork)

@@ -1,0 +1,196 @@
+"""Fit a regression, or find the lasso's mode, into arrays allocated here."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._abi import ffi
+from .calls import call, encode
+from .data import Data, Floats, pointer
+from .library import load
+from .memory import available_memory, require_memory
+
+_SELECTING_PRIORS = ("spike_slab", "ssvs")
+
+
+class Offender(NamedTuple):
+    """A quantity that has not converged: a scalar's name, or else a column's index."""
+
+    scalar: str | None
+    column: int | None
+    r_hat: float
+    ess: float
+
+
+class Verdict(NamedTuple):
+    """Whether the chains converged. `r_hat` and `ess` are NaN if nothing was diagnosed."""
+
+    converged: bool
+    r_hat: float  # the largest among the quantities judged
+    ess: float  # the smallest
+    target_ess: float  # 400, or less if few draws were asked for
+    failures: int  # how many quantities fell short
+    worst: tuple[Offender, ...]  # up to ten of them, worst first
+
+    @classmethod
+    def from_report(cls, report: Mapping[str, Any]) -> Self:
+        """Read the JSON form of Go's chain.Verdict."""
+
+        def figures(entry: Mapping[str, Any]) -> tuple[float, float]:
+            return entry.get("r_hat", math.nan), entry.get("ess", math.nan)
+
+        worst = tuple(
+            Offender(entry.get("scalar"), entry.get("column"), *figures(entry))
+            for entry in report.get("worst", ())
+        )
+        target, failures = report["target_ess"], report["failures"]
+        return cls(report["converged"], *figures(report), target, failures, worst)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Draws in the user's units, and what the core learnt of each of X's p columns."""
+
+    scalars: dict[str, Floats]  # (chain, draw) each, named as in the posterior
+    beta: Floats  # (chain, draw, len(stored))
+    included: NDArray[np.int8] | None  # like beta, for priors that select
+    stored: NDArray[np.intp]  # the columns in beta: all, unless keep="included"
+    averages: Floats  # (p,) inclusion probability if the prior selects, else mean shrinkage
+    prior_inclusion: Floats | None  # (p,), for priors that select
+    squares: Floats  # (p,) D_jj as the prior sees it
+    constant: NDArray[np.bool_]  # (p,)
+    first_copy: NDArray[np.int64]  # (p,) the first column identical to each, often itself
+    rows: int  # of positive weight
+    verdict: Verdict
+    algorithm: str
+    independent: bool  # the draws are independent, so there was no warm-up or diagnosis
+    tune: int  # warm-up sweeps of each chain
+    thin: int  # sweeps for each stored draw
+    kernels: str
+
+
+def fit(
+    data: Data,
+    *,
+    prior: Mapping[str, object],
+    seed: int,
+    family: str = "gaussian",
+    intercept: bool = True,
+    noise: Mapping[str, float] | None = None,
+    method: str = "auto",
+    draws: int = 1000,
+    tune: int | None = None,
+    thin: int | None = None,
+    chains: int = 4,
+    cores: int | None = None,
+    keep: Literal["all", "included"] = "all",
+    progressbar: bool | None = None,
+) -> Fit:
+    """Draw from the posterior.
+
+    `prior` is the prior's JSON form, ``{"kind": ..., ...}``, `noise` is ``{"df": ...,
+    "expected_r2": ...}``, and `seed` is in [0, 2**64). None leaves `tune`, `thin` and `cores`
+    to the core. Raises ValueError for unusable input, and TooLargeError.
+    """
+    if min(chains, draws) < 1:
+        raise ValueError(f"chains and draws must be at least 1, not {chains} and {draws}.")
+    _, columns = data.shape
+    selects = prior.get("kind") in _SELECTING_PRIORS
+    arrays, capacity = _allocate(chains * draws, columns, selects, keep)
+    settings = {
+        "prior": prior,
+        "family": family,
+        "intercept": intercept,
+        "noise": noise,
+        "method": method,
+        "draws": draws,
+        "tune": tune,
+        "thin": thin,
+        "chains": chains,
+        "cores": cores,
+        "seed": seed,
+        "keep": keep,
+    }
+    struct, inputs = data.struct()
+    fields = {name: pointer(array) for name, array in arrays.items()}
+    output = ffi.new("bayesreg_output *", fields | {"capacity": capacity})
+    report = call(
+        "bayesreg_fit",
+        struct,
+        encode(settings),
+        output,
+        progressbar=progressbar,
+        keep=(inputs, fields),
+    )
+
+    def packed(name: str, width: int) -> NDArray[Any]:
+        return arrays[name][: chains * draws * width].reshape(chains, draws, width)
+
+    scalars = packed("scalars", len(report["scalars"]))
+    return Fit(
+        scalars={name: scalars[..., k].copy() for k, name in enumerate(report["scalars"])},
+        beta=packed("beta", report["width"]),
+        included=packed("included", report["width"]) if selects else None,
+        stored=np.flatnonzero(arrays["stored"]),
+        averages=arrays["averages"],
+        prior_inclusion=arrays["prior_inclusion"] if selects else None,
+        squares=arrays["squares"],
+        constant=arrays["constant"].view(np.bool_),
+        first_copy=arrays["first_copy"],
+        verdict=Verdict.from_report(report["verdict"]),
+        **{k: report[k] for k in ("rows", "algorithm", "independent", "tune", "thin", "kernels")},
+    )
+
+
+def _allocate(
+    draws: int, columns: int, selects: bool, keep: str
+) -> tuple[dict[str, NDArray[Any]], int]:
+    """Return the arrays of a bayesreg_output, and how many columns its draws have room for."""
+    scalars = draws * load().BAYESREG_MAX_SCALARS
+    column_bytes = draws * (9 if selects else 8)
+    capacity = columns
+    if keep == "included":
+        # Pages that the core does not write take no memory, so spare room costs nothing.
+        capacity = min(columns, max(1, available_memory() // 3 // column_bytes))
+    advice = "Ask for fewer draws or chains"
+    if selects and keep == "all":
+        advice += ', or pass keep="included" to store only the features that SpikeSlab selects'
+    size = 16 * scalars + capacity * column_bytes
+    require_memory(size, f"{draws:,} draws of {capacity:,} coefficients", advice + ".")
+    arrays: dict[str, NDArray[Any]] = {
+        "scalars": np.empty(scalars),
+        "beta": np.empty(draws * capacity),
+        "stored": np.zeros(columns, np.int8),
+        "averages": np.zeros(columns),
+        "prior_inclusion": np.zeros(columns),
+        "squares": np.zeros(columns),
+        "constant": np.zeros(columns, np.int8),
+        "first_copy": np.zeros(columns, np.int64),
+    }
+    if selects:
+        arrays["included"] = np.empty(draws * capacity, np.int8)
+    return arrays, capacity
+
+
+def lasso_path(
+    data: Data,
+    penalties: Floats,
+    *,
+    intercept: bool = True,
+    standardize: bool = True,
+    progressbar: bool | None = None,
+) -> tuple[Floats, Floats]:
+    """Return the lasso's coefficients, (len(penalties), p), and its intercepts (0 if none)."""
+    penalties = np.require(penalties, np.float64, "CA").ravel()
+    count, (_, columns) = len(penalties), data.shape
+    require_memory(16 * count * columns, "The path", "Ask for fewer penalties.")
+    beta, intercepts = np.empty((count, columns)), np.empty(count)
+    struct, inputs = data.struct()
+    settings = encode({"intercept": intercept, "standardize": standardize})
+    arguments = (struct, settings, pointer(penalties), count, pointer(beta), pointer(intercepts))
+    call("bayesreg_lasso_path", *arguments, progressbar=progressbar, keep=inputs)
+    return beta, intercepts
