@@ -1,6 +1,17 @@
+from ._credible_sets import credible_sets as credible_sets
+from ._selection import inclusion as inclusion
+from ._selection import select as select
+from ._selection import top_models as top_models
+from ._summary import summary as summary
 from ._warnings import BayesregWarning as BayesregWarning
 from ._warnings import ConvergenceWarning as ConvergenceWarning
 from ._warnings import DataWarning as DataWarning
+from .plots import plot_coefficients as plot_coefficients
+from .plots import plot_conditional as plot_conditional
+from .plots import plot_inclusion as plot_inclusion
+from .plots import plot_models as plot_models
+from .plots import plot_predictive as plot_predictive
+from .plots import plot_shrinkage as plot_shrinkage
 from .priors import SSVS as SSVS
 from .priors import Beta as Beta
 from .priors import Gamma as Gamma

@@ -1,0 +1,63 @@
+"""Which features, and which models, the posterior favours."""
+
+import operator
+from collections import Counter
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from ._result import Result
+from ._terms import Terms, selection_stats
+
+
+def inclusion(idata: Result) -> "pd.Series[float]":
+    """Return each feature's posterior probability of being in the model, in the order of X.
+
+    It is exact when the models were enumerated. Otherwise it is an average of conditional
+    probabilities over every sweep, which is more precise than the mean of `included`.
+    """
+    return selection_stats(idata)["pip"].copy()
+
+
+def top_models(idata: Result, k: int = 10) -> pd.DataFrame:
+    """Return the `k` models that hold the most draws: their `features` and `probability`."""
+    terms = Terms.of(idata)
+    models = commonest_models(idata, terms, k)
+    return pd.DataFrame(
+        {"features": [terms.columns(model) for model in models], "probability": [*models.values()]}
+    )
+
+
+def select(idata: Result, fdr: float | None = None) -> list[Hashable]:
+    """Return the selected features, in the order of X.
+
+    By default these are the median model: the terms more likely in than out. With `fdr`, they
+    are the largest set of terms whose expected share of false discoveries is at most that.
+    A group counts as one discovery. Terms that are `always` in are returned but not counted.
+    """
+    terms = Terms.of(idata)
+    if fdr is None:
+        return list(terms.columns(np.flatnonzero(terms.pip > 0.5)))
+    if not 0 <= fdr < 1:
+        raise ValueError(f"fdr must be at least 0 and below 1, not {fdr!r}.")
+    # The expected rate of a set is the mean of 1 − pip over it (Newton et al. 2004).
+    ranked = terms.ranked()
+    ranked = ranked[~terms.forced[ranked] & (terms.pip[ranked] > 0)]
+    rate = np.cumsum(1 - terms.pip[ranked]) / np.arange(1, len(ranked) + 1)
+    return list(terms.columns([*np.flatnonzero(terms.forced), *ranked[rate <= fdr]]))
+
+
+def commonest_models(idata: Result, terms: Terms, k: int) -> dict[tuple[int, ...], float]:
+    """Map the `k` commonest models, as positions of terms, to their shares of the draws."""
+    check_count("k", k)
+    models = terms.models(idata)
+    draws = np.split(models.indices, models.indptr[1:-1])
+    counts = Counter(tuple(draw.tolist()) for draw in draws)
+    return {model: count / len(draws) for model, count in counts.most_common(k)}
+
+
+def check_count(name: str, value: int) -> None:
+    """Refuse a value that is not a positive integer."""
+    if operator.index(value) < 1:
+        raise ValueError(f"{name} must be at least 1, not {value}.")

@@ -1,0 +1,80 @@
+"""A result seen by term: a group's columns enter and leave together, so they count as one."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ._result import Result, flat_draws, group, settings, stored_positions
+
+
+def feature_stats(idata: Result) -> pd.DataFrame:
+    """Return what the result holds of each of the user's columns, a row for each."""
+    settings(idata)  # refuses what this version cannot read
+    stats = group(idata, "feature_stats")
+    columns = {name: variable.to_numpy() for name, variable in stats.data_vars.items()}
+    return pd.DataFrame(columns, index=stats.indexes["feature"])
+
+
+def selection_stats(idata: Result) -> pd.DataFrame:
+    """Return `feature_stats`, refusing a prior that has no inclusion probabilities."""
+    stats = feature_stats(idata)
+    if "pip" not in stats:
+        raise ValueError(
+            "This fit's prior keeps every feature in the model, so it has no inclusion "
+            "probabilities. Fit with SpikeSlab or SSVS, or read this fit with summary."
+        )
+    return stats
+
+
+def feature_draws(idata: Result, variable: str, features: pd.Index) -> NDArray[np.float64]:
+    """Return a few features' draws as (draw, feature). Features not stored are always zero."""
+    stored = group(idata, "posterior").get_index("feature").get_indexer(features)
+    values = flat_draws(idata, variable)
+    draws = np.zeros((len(values), len(features)))
+    draws[:, stored >= 0] = values[:, stored[stored >= 0]]
+    return draws
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The terms of a fit that selects, in the order of their first columns."""
+
+    names: pd.Index
+    pip: NDArray[np.float64]
+    prior_pip: NDArray[np.float64]
+    features: pd.Index
+    term_of: NDArray[np.intp]  # each feature's position in `names`
+
+    @classmethod
+    def of(cls, idata: Result) -> "Terms":
+        stats = selection_stats(idata)
+        term_of, names = pd.factorize(stats["term"])
+        # A group's columns share their probabilities, except constant columns, which have 0.
+        by_term = stats[["pip", "prior_pip"]].groupby(term_of).max()
+        pip, prior_pip = by_term.to_numpy().T
+        return cls(pd.Index(names), pip, prior_pip, stats.index, term_of)
+
+    @property
+    def forced(self) -> NDArray[np.bool_]:
+        """Which terms the prior puts in every model."""
+        return self.prior_pip >= 1
+
+    def ranked(self) -> NDArray[np.intp]:
+        """Return the terms' positions, most probable first."""
+        return np.argsort(-self.pip, kind="stable")
+
+    def columns(self, terms: Iterable[int]) -> tuple[Hashable, ...]:
+        """Return the features of the terms at these positions, in the order of X."""
+        return tuple(self.features[np.isin(self.term_of, list(terms))].tolist())
+
+    def models(self, idata: Result) -> sparse.csr_array:
+        """Return a matrix (draw, term) with a 1 where the draw holds the term."""
+        included = flat_draws(idata, "included")
+        term_of = self.term_of[stored_positions(idata)]
+        draw, column = np.nonzero(included)
+        entries = np.ones(len(draw), bool), (draw, term_of[column])
+        return sparse.csr_array(entries, shape=(len(included), len(self.names))).astype(np.int8)
