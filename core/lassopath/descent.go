@@ -62,11 +62,14 @@ func (d *descent) minimise(penalty float64) bool {
 	costs := d.problem.Costs()
 	for sweeps := 0; sweeps < maxSweeps; {
 		worst, limit := d.chooseWorkingSet()
-		if worst <= limit {
-			return true
+		if worst <= limit || len(d.working) == 0 {
+			return worst <= limit
 		}
-		// The working set may be incomplete, so it is not worth solving to the last digit yet.
-		goal := max(worst/100, limit/2)
+		goal := limit / 2
+		if d.beta[d.working[len(d.working)-1]] == 0 {
+			// Columns are still joining, so the last digits can wait.
+			goal = max(goal, worst/100)
+		}
 		for spent := 0.0; sweeps < maxSweeps; {
 			sweeps++
 			left, support := d.sweep()
