@@ -1,0 +1,174 @@
+package statespace
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/task"
+)
+
+// Filter is the Kalman filter for one pattern of gaps. Its gains depend on the scales alone,
+// so one Set serves any number of series. If Σ is the covariance of the observed values, the
+// innovations u and v of two series a and b give aᵀΣ⁻¹b = Inner(u, v).
+type Filter struct {
+	Model
+	observed []bool
+	runEnd   []int32 // by time: where its run of observed values ends
+	control  *task.Control
+
+	scales    Scales
+	gains     []float64 // a state's worth for each time; zero in gaps
+	precision []float64 // of each innovation; zero in gaps
+	logDet    float64
+	cov       []float64 // of the last state, given the whole series
+	root      []float64 // of cov, once rooted
+	rooted    bool
+	temp      []float64
+}
+
+// NewFilter returns a filter for series that are observed at the marked times. Call Set next.
+func NewFilter(model Model, observed []bool, control *task.Control) *Filter {
+	n, size := len(observed), model.Size()
+	f := &Filter{
+		Model: model, observed: observed, control: control, runEnd: make([]int32, n),
+		gains: make([]float64, n*size), precision: make([]float64, n),
+		cov: make([]float64, size*size), root: make([]float64, size*size), temp: make([]float64, size),
+	}
+	end := n
+	for t := n - 1; t >= 0; t-- {
+		if !observed[t] {
+			end = t
+		}
+		f.runEnd[t] = int32(end)
+	}
+	return f
+}
+
+// Set computes the gains for the given scales, in O(n·Size²).
+func (f *Filter) Set(scales Scales) {
+	f.control.Poll()
+	f.scales, f.rooted = scales, false
+	if f.Seasons == 0 {
+		f.setLevel()
+	} else {
+		f.setSeasonal()
+	}
+}
+
+// setLevel is the scalar recursion. Once it reaches its fixed point, it stays there until
+// the next gap.
+func (f *Filter) setLevel() {
+	noise, drift := f.scales.Noise*f.scales.Noise, f.scales.Level*f.scales.Level
+	variance, det := f.StartLevel*f.StartLevel, logProduct{product: 1}
+	for t := 0; t < len(f.observed); {
+		if !f.observed[t] {
+			f.cov[0] = variance
+			variance += drift
+			t++
+			continue
+		}
+		total := variance + noise
+		precision, gain := 1/total, variance/total
+		f.gains[t], f.precision[t], f.cov[0] = gain, precision, noise*gain
+		det.times(total)
+		next, end := noise*gain+drift, int(f.runEnd[t])
+		if t++; math.Abs(next-variance) <= 0x1p-52*variance {
+			det.logged += float64(end-t) * math.Log(total)
+			for ; t < end; t++ {
+				f.gains[t], f.precision[t] = gain, precision
+			}
+		}
+		variance = next
+	}
+	f.logDet = det.log()
+}
+
+func (f *Filter) setSeasonal() {
+	size, det := f.Size(), logProduct{product: 1}
+	row := func(i int) []float64 { return f.cov[i*size:][:size] }
+	clear(f.cov)
+	for i := range size {
+		row(i)[i] = 1
+		f.timesStart(row(i))
+	}
+	noise, drift, wobble := f.scales.Noise*f.scales.Noise, f.scales.Level*f.scales.Level, f.scales.Season*f.scales.Season
+	for t, observed := range f.observed {
+		now, next := f.slots(t)
+		level, season := row(0), row(now)
+		if t > 0 {
+			level[0] += drift
+			season[now] += wobble
+			season[next] -= wobble
+			row(next)[now] -= wobble
+			row(next)[next] += wobble
+		}
+		if !observed {
+			continue
+		}
+		total := noise + max(level[0]+level[now]+season[0]+season[now], 0)
+		precision, gain := 1/total, f.gains[t*size:][:size]
+		for i := range gain {
+			shared := level[i] + season[i]
+			gain[i], f.temp[i] = shared*precision, -shared
+		}
+		linalg.RankOne(f.cov, size, f.temp, gain)
+		f.precision[t] = precision
+		det.times(total)
+		f.control.Poll()
+	}
+	f.logDet = det.log()
+}
+
+// Innovate sets dst to the errors of predicting each value of y from those before it, and
+// last to the mean of the last state. In gaps y may hold any finite number.
+func (f *Filter) Innovate(dst, last, y []float64) {
+	y = y[:len(f.observed)]
+	if f.Seasons == 0 {
+		last[0] = innovateLevel(dst, y, f.gains)
+		return
+	}
+	clear(last)
+	size, now := f.Size(), 1
+	for t, value := range y {
+		dst[t] = value - last[0] - last[now]
+		linalg.Axpy(dst[t], f.gains[t*size:][:size], last)
+		if now++; now == size {
+			now = 1
+		}
+	}
+}
+
+// innovateLevel takes two steps at a time, which halves the chain of operations that wait on
+// each other.
+func innovateLevel(dst, y, gains []float64) (level float64) {
+	dst, gains = dst[:len(y)], gains[:len(y)]
+	t := 1
+	for ; t < len(y); t += 2 {
+		keepFirst, keepSecond, pull := 1-gains[t-1], 1-gains[t], gains[t-1]*y[t-1]
+		dst[t-1], dst[t] = y[t-1]-level, y[t]-pull-keepFirst*level
+		level = keepFirst*keepSecond*level + (keepSecond*pull + gains[t]*y[t])
+	}
+	if t == len(y) {
+		dst[t-1] = y[t-1] - level
+		level += gains[t-1] * dst[t-1]
+	}
+	return level
+}
+
+// Inner returns aᵀΣ⁻¹b from the innovations of a and b.
+func (f *Filter) Inner(u, v []float64) float64 { return linalg.DotWeighted(u, f.precision, v) }
+
+// LogLikelihood returns the log density of the series with those innovations, less the
+// constant in 2π.
+func (f *Filter) LogLikelihood(innovations []float64) float64 {
+	return -(f.logDet + f.Inner(innovations, innovations)) / 2
+}
+
+// Costs returns the work of Set and of Innovate, in units of about a nanosecond.
+func (f *Filter) Costs() (set, innovate float64) {
+	n, size := float64(len(f.observed)), float64(f.Size())
+	if f.Seasons == 0 {
+		return 4 * n, n
+	}
+	return n * (20 + size*(2+size/10)), n * (7 + size/8)
+}
