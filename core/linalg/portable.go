@@ -1,6 +1,9 @@
 package linalg
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // These functions are the portable path, and say what the assembly of the same name does.
 
@@ -48,8 +51,17 @@ func combineGo(dst, rows []float64, stride int, coef []float64, add bool) {
 	if !add {
 		clear(dst)
 	}
-	for i, v := range coef {
-		axpyGo(v, rows[i*stride:][:len(dst)], dst)
+	row := func(i int) []float64 { return rows[i*stride:][:len(dst)] }
+	i := 0
+	for ; i+4 <= len(coef); i += 4 {
+		r0, r1, r2, r3 := row(i), row(i+1), row(i+2), row(i+3)
+		c0, c1, c2, c3 := coef[i], coef[i+1], coef[i+2], coef[i+3]
+		for j := range dst {
+			dst[j] += c0*r0[j] + c1*r1[j] + c2*r2[j] + c3*r3[j]
+		}
+	}
+	for ; i < len(coef); i++ {
+		axpyGo(coef[i], row(i), dst)
 	}
 }
 
@@ -58,8 +70,18 @@ func projectGo(dst, rows []float64, stride int, x []float64) {
 		clear(dst)
 		return
 	}
-	for i := range dst {
-		dst[i] = dotGo(x, rows[i*stride:])
+	row := func(i int) []float64 { return rows[i*stride:][:len(x)] }
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		r0, r1, r2, r3 := row(i), row(i+1), row(i+2), row(i+3)
+		var s0, s1, s2, s3 float64
+		for j, v := range x {
+			s0, s1, s2, s3 = s0+v*r0[j], s1+v*r1[j], s2+v*r2[j], s3+v*r3[j]
+		}
+		dst[i], dst[i+1], dst[i+2], dst[i+3] = s0, s1, s2, s3
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = dotGo(x, row(i))
 	}
 }
 
@@ -96,23 +118,34 @@ func logGo(dst, x []float64) {
 // The blocks of c that they make are cStep apart.
 func tileGo(c []float64, ldc, cStep int, alpha float64, a, b []float64, bStep, strips, depth int) {
 	const w = portableLanes
-	a = a[:depth*w]
 	for s := range strips {
-		b := b[s*bStep:][:len(a)]
 		for i := 0; i < w; i += 2 {
-			var p0, p1, p2, p3, q0, q1, q2, q3 float64
-			for k := 0; k+w <= len(a); k += w {
-				left, right := (*[2]float64)(a[k+i:]), (*[w]float64)(b[k:])
-				p, q := left[0], left[1]
-				p0, q0 = p0+p*right[0], q0+q*right[0]
-				p1, q1 = p1+p*right[1], q1+q*right[1]
-				p2, q2 = p2+p*right[2], q2+q*right[2]
-				p3, q3 = p3+p*right[3], q3+q*right[3]
-			}
-			axpyGo(alpha, []float64{p0, p1, p2, p3}, c[s*cStep+i*ldc:])
-			axpyGo(alpha, []float64{q0, q1, q2, q3}, c[s*cStep+(i+1)*ldc:])
+			var sums [2][w]float64
+			halfTile(&sums, stripRows(a, depth), stripRows(b[s*bStep:], depth), i)
+			axpyGo(alpha, sums[0][:], c[s*cStep+i*ldc:])
+			axpyGo(alpha, sums[1][:], c[s*cStep+(i+1)*ldc:])
 		}
 	}
+}
+
+// stripRows views a strip as rows, which spares the loops over it their bounds checks.
+func stripRows(strip []float64, depth int) [][portableLanes]float64 {
+	strip = strip[:depth*portableLanes]
+	return unsafe.Slice((*[portableLanes]float64)(strip), depth) //nolint:gosec // the length was just checked
+}
+
+// halfTile finds rows i and i+1 of AᵀB: as many sums as fit in the registers.
+func halfTile(sums *[2][portableLanes]float64, a, b [][portableLanes]float64, i int) {
+	var p0, p1, p2, p3, q0, q1, q2, q3 float64
+	b, i = b[:len(a)], i&2
+	for k := range a {
+		p, q, right := a[k][i], a[k][i|1], &b[k]
+		p0, q0 = p0+p*right[0], q0+q*right[0]
+		p1, q1 = p1+p*right[1], q1+q*right[1]
+		p2, q2 = p2+p*right[2], q2+q*right[2]
+		p3, q3 = p3+p*right[3], q3+q*right[3]
+	}
+	sums[0], sums[1] = [...]float64{p0, p1, p2, p3}, [...]float64{q0, q1, q2, q3}
 }
 
 // spreadGo deals len(scale) rows of src out to strips, dstStep apart, shifted and scaled.
