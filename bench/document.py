@@ -1,0 +1,55 @@
+"""Rewrites the marked parts of docs/performance.md."""
+
+import os
+import platform
+import re
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+from bench import chart
+from bench.environments import BAYESBRIDGE, BGLR, BOOM, PYMC
+from bench.section import Row
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "performance.md"
+PEERS = {
+    "BoomSpikeSlab": BOOM,
+    "BGLR": BGLR,
+    "PyMC": PYMC,
+    "nutpie": PYMC,
+    "NumPyro": PYMC,
+    "bayesbridge": BAYESBRIDGE,
+}
+
+
+def publish(name: str, text: str, rows: dict[str, Row]) -> None:
+    """Put a section's text on the page."""
+    if name == "peers":
+        chart.draw(rows, PAGE.with_suffix(".png"))
+        text = f"![bayesreg and the fastest peer on each workload](performance.png)\n\n{text}"
+        _replace("versions", _peer_versions())
+    _replace(name, text)
+    _replace("machine", _machine())
+
+
+def _replace(name: str, text: str) -> None:
+    start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+    before, rest = PAGE.read_text().split(start)
+    PAGE.write_text(f"{before}{start}\n\n{text}\n\n{end}{rest.split(end)[1]}")
+
+
+def _machine() -> str:
+    processor = Path("/proc/cpuinfo").read_text()
+    model = re.findall(r"model name\s*: (.*)", processor) or [platform.machine()]
+    vectors = [name for name in ("avx2", "avx512f") if name in processor.split()]
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    go = subprocess.check_output(["go", "env", "GOVERSION"], text=True).strip()
+    packages = ", ".join(f"{name} {version(name)}" for name in ("bayesreg", "NumPy", "ArviZ"))
+    return (
+        f"Measured on {os.cpu_count()} cores of {', '.join([model[0], *vectors])}, with "
+        f"{memory:.0f} GiB of memory: {packages}, Python {platform.python_version()}, {go}."
+    )
+
+
+def _peer_versions() -> str:
+    return f"Peers: {', '.join(f'{name} {env.version(name)}' for name, env in PEERS.items())}."

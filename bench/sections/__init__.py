@@ -1,0 +1,31 @@
+"""The sections of the benchmark, by name, in the order in which they run."""
+
+from bench.sections import (
+    against_peers,
+    defaults,
+    functions,
+    impact,
+    kernels,
+    large,
+    overheads,
+    priors,
+    scaling,
+)
+
+SECTIONS = {
+    section.name: section
+    for section in (
+        against_peers.LINEAR,
+        against_peers.SSVS,
+        against_peers.LOGISTIC,
+        impact.SECTION,
+        kernels.SECTION,
+        overheads.SECTION,
+        defaults.SECTION,
+        priors.COMPARED,
+        priors.OFF_TUNE,
+        large.SECTION,
+        scaling.SECTION,
+        functions.SECTION,
+    )
+}

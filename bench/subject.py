@@ -1,0 +1,82 @@
+"""bayesreg under the measure of speed."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import bayesreg as br
+from bench import workloads
+from bench.efficiency import SEEDS, Run, Size, digest, grow, most_draws, smallest_ess
+from bench.isolation import isolated
+from bench.meter import Meter
+
+SCALARS = ("sigma", "tau", "penalty", "model_size")
+
+
+def _selection(kind: type, p: int, **slab: float | None) -> dict[str, Any]:
+    return {"prior": kind(inclusion=min(0.5, 5 / p), slab=br.Normal(**slab))}
+
+
+# The arguments of `fit` for p columns. bench/peers states the same priors in each peer's terms.
+PRIORS: dict[str, Callable[[int], dict[str, Any]]] = {
+    "spikeslab": lambda p: _selection(br.SpikeSlab, p, weight=1),
+    "learnt": lambda p: _selection(br.SpikeSlab, p, weight=None),
+    "ssvs": lambda p: _selection(br.SSVS, p, weight=1),
+    "ssvs-diagonal": lambda p: _selection(br.SSVS, p, weight=1, diagonal_shrinkage=1),
+    "normal": lambda _: {"prior": br.Normal()},
+    "horseshoe": lambda _: {"prior": br.Horseshoe(global_scale=1)},
+    "lasso": lambda _: {"prior": br.Lasso()},
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """A prior on a workload."""
+
+    prior: str
+    workload: str
+    family: str = "gaussian"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """The figures of a case, and its posterior moments for comparison with a peer's."""
+
+    figures: dict[str, Any]
+    means: np.ndarray
+    sds: np.ndarray
+
+
+def measure(case: Case, seconds: float, longest: float, seeds: int = 3) -> Measurement:
+    """Measure a case in a fresh process, with runs of `seconds` to `longest` each."""
+    return isolated(_measure, case, seconds, longest, seeds, limit=60 + 15 * longest)
+
+
+def _measure(case: Case, seconds: float, longest: float, seeds: int) -> Measurement:
+    X, y = workloads.load(case.workload)
+    options = PRIORS[case.prior](X.shape[1])
+    if case.family == "gaussian" and isinstance(options["prior"], br.SpikeSlab | br.SSVS):
+        options["noise"] = br.Noise()
+    options.update(family=case.family, chains=1, cores=1, progressbar=False)
+    latest: dict[str, Any] = {}
+
+    def sampler(size: Size, seed: int) -> Run:
+        with Meter() as meter:
+            posterior = br.fit(
+                X, y, draws=size.draws, tune=size.tune, thin=size.thin, random_seed=seed, **options
+            ).posterior
+        beta = posterior["beta"].to_numpy()[0]
+        means = beta.mean(axis=0)
+        scalars = ("sigma", "weight") if case.prior == "normal" else SCALARS
+        traces = {name: posterior[name].to_numpy()[0] for name in scalars if name in posterior}
+        traces |= {f"beta[{j}]": beta[:, j] for j in np.argsort(-abs(means))[:10] if means[j]}
+        latest.update(sds=beta.std(axis=0), settings=json.loads(posterior.attrs["bayesreg"]))
+        return Run(size, meter.cpu, meter.peak, *smallest_ess(traces), means)
+
+    first = grow(sampler, sampler(Size(100), SEEDS[0]), seconds, longest, most_draws(X.shape[1]))
+    runs = [first, *(sampler(first.size, seed) for seed in SEEDS[1:seeds])]
+    figures = digest(runs) | {"algorithm": latest["settings"]["algorithm"]}
+    return Measurement(figures, np.mean([run.means for run in runs], axis=0), latest["sds"])

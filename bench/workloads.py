@@ -1,0 +1,130 @@
+"""The data sets: public files from ../shared/data, and seeded simulations."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse, special
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+Data = tuple[np.ndarray, np.ndarray]
+
+
+def correlated_columns(n: int, p: int, rho: float, rng: np.random.Generator) -> np.ndarray:
+    """Draw unit-variance AR(1) columns, in Fortran order."""
+    columns = rng.standard_normal((p, n))
+    for j in range(1, p):
+        columns[j] = rho * columns[j - 1] + np.sqrt(1 - rho**2) * columns[j]
+    return columns.T
+
+
+def signal_columns(p: int, count: int) -> np.ndarray:
+    """Return the evenly spaced columns that carry a simulated signal."""
+    return np.linspace(0, p - 1, count).astype(int)
+
+
+def signal(X: np.ndarray | sparse.sparray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Return X @ beta at unit variance, for `count` coefficients of ±1."""
+    beta = np.zeros(X.shape[1])
+    beta[signal_columns(len(beta), count)] = rng.choice([-1, 1], count)
+    mean = X @ beta
+    return mean / mean.std()
+
+
+def response(X: np.ndarray | sparse.sparray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw y with R² = 0.7 from `count` signals, or pure noise from none."""
+    noise = rng.standard_normal(X.shape[0])
+    return noise + np.sqrt(0.7 / 0.3) * signal(X, count, rng) if count else noise
+
+
+def gaussian(n: int, p: int, rho: float = 0.5, signals: int = 10) -> Data:
+    """Simulate a linear regression on AR(1) columns."""
+    rng = np.random.default_rng(0)
+    X = correlated_columns(n, p, rho, rng)
+    return X, response(X, min(signals, p), rng)
+
+
+def near_copies(n: int, blocks: int, copies: int) -> Data:
+    """Simulate blocks of columns whose correlation within a block is 0.9999."""
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.standard_normal((n, blocks)), copies, axis=1)
+    X += 0.01 * rng.standard_normal(X.shape)
+    return X, response(X, 10, rng)
+
+
+def sparse_gaussian(n: int, p: int, per_row: int) -> tuple[sparse.csc_array, np.ndarray]:
+    """Simulate a linear regression on about `per_row` non-zeros a row."""
+    rng = np.random.default_rng(0)
+    where = np.repeat(np.arange(n), per_row), rng.integers(p, size=n * per_row)
+    X = sparse.csc_array((rng.standard_normal(n * per_row), where), shape=(n, p))
+    return X, response(X, 10, rng)
+
+
+def binary(n: int, p: int, intercept: float = 0, strength: float = 2) -> Data:
+    """Simulate a logistic regression with five signals, whose log odds have sd `strength`."""
+    rng = np.random.default_rng(0)
+    X = correlated_columns(n, p, 0.5, rng)
+    return X, rng.binomial(1, special.expit(intercept + strength * signal(X, 5, rng))).astype(float)
+
+
+def counts(n: int, p: int, level: float) -> Data:
+    """Simulate negative binomial counts around `level`, with five signals."""
+    rng = np.random.default_rng(0)
+    X = correlated_columns(n, p, 0.5, rng)
+    mean = level * np.exp(0.5 * signal(X, 5, rng))
+    return X, rng.negative_binomial(10, 10 / (10 + mean)).astype(float)
+
+
+def _read(path: Path) -> Data:
+    if path.suffix == ".npz":
+        with np.load(path) as arrays:
+            return arrays["X"].astype(float), arrays["y"]
+    table = np.loadtxt(path, delimiter=",", skiprows=1)
+    return table[:, 1:], table[:, 0]
+
+
+FILES = {
+    "waves": "waves.csv",
+    "diabetes": "diabetes.csv",
+    "diabetes64": "diabetes64.csv",
+    "growth": "growth.csv",
+    "wheat": "wheat.npz",
+    "riboflavin": "riboflavin.npz",
+    "mice": "mice.npz",
+}
+OFF_TUNE: dict[str, Callable[[], Data]] = {
+    "baseline": partial(gaussian, 300, 100),
+    "correlation-0.9": partial(gaussian, 300, 100, rho=0.9),
+    "correlation-0.99": partial(gaussian, 300, 100, rho=0.99),
+    "near-copies": partial(near_copies, 300, 20, 5),
+    "dense-signal": partial(gaussian, 300, 100, signals=100),
+    "no-signal": partial(gaussian, 300, 100, signals=0),
+    "n-near-p": partial(gaussian, 300, 290),
+}
+SIMULATED: dict[str, Callable[[], Data]] = {
+    "tall": partial(gaussian, 100_000, 200),
+    "wide": partial(gaussian, 500, 10_000),
+    "binary-small": partial(binary, 300, 20),
+    "binary-tall": partial(binary, 10_000, 50),
+    "binary-wide": partial(binary, 200, 1_000, strength=4),
+    "rare-events": partial(binary, 20_000, 20, intercept=-5.8, strength=1),
+    "large-counts": partial(counts, 1_000, 20, level=3_000),
+    "binary-5000": partial(binary, 200, 5_000, strength=4),
+    **OFF_TUNE,
+}
+GAUSSIAN = ("waves", "diabetes64", "growth", "tall", "wheat", "riboflavin", "wide")
+
+
+def available(name: str) -> bool:
+    """Tell whether a workload's file, if it needs one, lies beside the checkout."""
+    return name not in FILES or (SHARED / FILES[name]).exists()
+
+
+def load(name: str) -> Data:
+    """Return a workload with its columns standardised."""
+    X, y = _read(SHARED / FILES[name]) if name in FILES else SIMULATED[name]()
+    X = X - X.mean(axis=0)
+    X /= X.std(axis=0)
+    return X, y
