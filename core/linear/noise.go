@@ -39,3 +39,27 @@ func (n Noise) Draw(rng *random.Rand, residual float64) float64 {
 	}
 	return math.Sqrt(n.Total(residual) / (2 * rng.Gamma(n.DF/2)))
 }
+
+// Slope returns the gain in log likelihood per unit fall of the residual sum of squares.
+func (n Noise) Slope(residual float64) float64 {
+	if n.Known {
+		return 0.5
+	}
+	return n.DF / (2 * n.Total(residual))
+}
+
+// LogLikelihood returns the log likelihood of a residual sum of squares, with σ integrated
+// out, up to a constant.
+func (n Noise) LogLikelihood(residual float64) float64 {
+	if n.Known {
+		return -residual / 2
+	}
+	return -n.DF / 2 * math.Log(n.Total(residual))
+}
+
+// Given returns the law of σ after seeing count more N(0, σ²) values with that sum of squares.
+func (n Noise) Given(count int, squares float64) Noise {
+	n.DF += float64(count)
+	n.Squares += squares
+	return n
+}

@@ -2,25 +2,32 @@ package linear
 
 // Sampler is one chain of a prior's Markov kernel on a Problem.
 type Sampler interface {
-	// Bind makes problem the target of the sweeps that follow. Call it before the first sweep,
-	// after Restore, and whenever the problem's weights or response change. The sampler
+	// Bind makes problem the target of the sweeps that follow. Call it before the first sweep
+	// and whenever the problem's weights or response change. The sampler
 	// owns the problem's running fit until the next Bind.
 	Bind(problem Problem)
-	// Sweep makes one transition and returns its work. The kernel is reversible with respect
-	// to the posterior of the bound problem, so it can serve as a Metropolis proposal.
+	// Sweep makes one transition and returns its work.
 	Sweep() (work float64)
 	// Tune adapts the kernel to the sweeps since the last Tune, and restarts the averages.
 	// Nothing else changes the kernel.
 	Tune()
 	// State returns the current draw, which the caller must not write.
 	State() *State
-	// Save remembers the chain's position, and Restore returns to it.
-	Save()
-	Restore()
 	// Averages sets dst to each column's inclusion probability (selection priors) or
 	// shrinkage factor (other priors), averaged over the sweeps since the last Tune.
 	// It is an average of conditional expectations under the bound problems.
 	Averages(dst []float64)
+}
+
+// Proposer is a Sampler whose sweep is reversible with respect to the posterior of the bound
+// problem, so that it can serve as a Metropolis proposal. Every sampler that is planned for
+// more than the data's own Gaussian problem is one.
+type Proposer interface {
+	Sampler
+	// Save remembers the chain's position.
+	Save()
+	// Restore returns to that position. Call Bind after it.
+	Restore()
 }
 
 // State is a draw, in the units of the Problem.

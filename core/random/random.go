@@ -56,3 +56,22 @@ func (r *Rand) Gamma(shape float64) float64 {
 		}
 	}
 }
+
+// GammaAbove draws from Gamma(shape, rate 1) given that it is at least lower.
+func (r *Rand) GammaAbove(shape, lower float64) float64 {
+	if !(lower > shape+math.Sqrt(shape)) {
+		for {
+			if x := r.Gamma(shape); !(x < lower) {
+				return x
+			}
+		}
+	}
+	// In the tail, reject from the exponential that touches the density at lower.
+	slope := max(shape-1, 0) / lower
+	for {
+		excess := r.ExpFloat64() / (1 - slope)
+		if !((shape-1)*math.Log1p(excess/lower)-slope*excess < -r.ExpFloat64()) {
+			return lower + excess
+		}
+	}
+}

@@ -1,0 +1,22 @@
+package linalg
+
+import "math"
+
+// LogProduct sums the logarithms of positive numbers, taking few logarithms.
+type LogProduct struct{ log, product float64 }
+
+// NewLogProduct returns the empty sum.
+func NewLogProduct() LogProduct { return LogProduct{product: 1} }
+
+// Times adds log x, for x between 1e-200 and 1e200.
+func (l *LogProduct) Times(x float64) {
+	if l.product *= x; l.product > 1e100 || l.product < 1e-100 {
+		l.flush()
+	}
+}
+
+//go:noinline
+func (l *LogProduct) flush() { l.log, l.product = l.Value(), 1 }
+
+// Value returns the sum.
+func (l *LogProduct) Value() float64 { return l.log + math.Log(l.product) }

@@ -1,0 +1,65 @@
+package prior
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/random"
+	"bayesreg/core/shrinkage"
+)
+
+// Lasso is βⱼ | σ ~ Laplace(0, σ/penalty) (Park and Casella 2008): the global-local prior
+// with τ = 1/penalty and λⱼ² ~ Exponential(rate ½).
+type Lasso struct {
+	// If Penalty is nil, penalty² ~ Gamma(Shape, Rate): by default Gamma(1, 1/(2p)).
+	Penalty *float64 `json:"penalty"`
+	Shape   *float64 `json:"shape"`
+	Rate    *float64 `json:"rate"`
+	// Unstandardized puts the prior on the columns as they are, not as scaled to ⟨xⱼ, xⱼ⟩ = n.
+	Unstandardized bool `json:"unstandardized"`
+}
+
+// Plan implements Prior.
+func (l Lasso) Plan(setting Setting) (*Plan, error) {
+	var check checker
+	penalty := check.positive("penalty", l.Penalty, 1)
+	shape := check.positive("shape", l.Shape, 1)
+	rate := check.positive("rate", l.Rate, 1/(2*float64(max(len(setting.Kept), 1))))
+	if check.err != nil {
+		return nil, check.err
+	}
+	config := shrinkage.Config{
+		Local: exponential{}, Tau2: 1 / (penalty * penalty), Units: units(setting, l.Unstandardized),
+		Report: func(tau2 float64) float64 { return 1 / math.Sqrt(tau2) },
+	}
+	if l.Penalty == nil {
+		config.LogPrior = func(logTau2 float64) float64 { return -shape*logTau2 - rate*math.Exp(-logTau2) }
+	}
+	return planShrinkage(setting, config, "penalty")
+}
+
+type exponential struct{}
+
+func (exponential) Draw(rng *random.Rand) float64 { return 2*rng.ExpFloat64() + 1e-100 }
+
+// Update draws 1/λ² from its inverse Gaussian conditional, of mean 1/|z| and shape 1
+// (Michael, Schucany and Haas 1976), in a form that holds as z → 0.
+func (exponential) Update(rng *random.Rand, _, z2 float64) float64 {
+	normal, z := rng.NormFloat64(), math.Sqrt(z2)
+	half := normal * normal / 2
+	root := z + half + math.Sqrt(half*(half+2*z))
+	if rng.Float64()*(root+z) > root {
+		root = z2 / root
+	}
+	return root + 1e-100
+}
+
+func (exponential) LogDensity(lambda2 []float64, factor float64) float64 {
+	product, sum := linalg.NewLogProduct(), 0.0
+	for _, value := range lambda2 {
+		half := factor * value / 2
+		product.Times(half)
+		sum += half
+	}
+	return product.Value() - sum
+}

@@ -1,0 +1,48 @@
+package prior
+
+import (
+	"math"
+	"slices"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/subset"
+)
+
+// symmetric is a whole symmetric matrix.
+type symmetric struct {
+	entries []float64
+	order   int
+}
+
+func (s symmetric) Cross(j int, members []int, dst []float64) {
+	row := s.entries[j*s.order:][:s.order]
+	for i, member := range members {
+		dst[i] = row[member]
+	}
+}
+
+// setPrecision gives slab the user's precision, converted to standardised columns.
+func setPrecision(check *checker, slab *subset.Slab, precision []float64, setting Setting) {
+	columns, p := setting.Columns, len(setting.Kept)
+	if columns == 1 || len(precision) != columns*columns {
+		slab.Diagonal = check.perColumn("precision", precision, setting)
+		for j, entry := range slab.Diagonal {
+			slab.Diagonal[j] = check.positive("precision", &entry, 0) / (setting.Scale[j] * setting.Scale[j])
+		}
+		return
+	}
+	matrix := symmetric{make([]float64, p*p), p}
+	for i, row := range setting.Kept {
+		for j, column := range setting.Kept {
+			entry, mirrored := precision[row*columns+column], precision[column*columns+row]
+			size := math.Sqrt(math.Abs(precision[row*columns+row] * precision[column*columns+column]))
+			if !(math.Abs(entry-mirrored) <= 1e-8*size) {
+				check.require(false, "precision must be finite and symmetric, but entry (%d, %d) is not", row, column)
+			}
+			matrix.entries[i*p+j] = (entry + mirrored) / (2 * setting.Scale[i] * setting.Scale[j])
+		}
+		slab.Diagonal = append(slab.Diagonal, matrix.entries[i*p+i])
+	}
+	check.require(linalg.Cholesky(slices.Clone(matrix.entries), p, p), "precision must be positive definite")
+	slab.Coupling, slab.Source = 1, matrix
+}

@@ -1,0 +1,200 @@
+package shrinkage
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+)
+
+// maxBlockWork keeps one block move short enough to cancel.
+const maxBlockWork = 3e8
+
+// blockMove updates τ with σ and all of β integrated out (Johndrow, Orenstein and Bhattacharya
+// 2020), then draws both. It factors G + V⁻¹, of order p, or I + XVXᵀ, of order n.
+type blockMove struct {
+	*Sampler
+	step     float64 // of the random walk on log τ²
+	accepted average
+	current  factorised
+	proposed factorised
+	outer    []float64 // XVXᵀ at τ² = outerAt
+	outerAt  float64
+	scales   []float64
+}
+
+// factorised is the marginal likelihood at one τ².
+type factorised struct {
+	lower    []float64
+	solved   []float64 // L⁻¹Xᵀy or L⁻¹y
+	residual float64
+	logMass  float64
+}
+
+func (m *blockMove) init(s *Sampler) {
+	m.Sampler, m.step, m.scales = s, 1, make([]float64, len(s.Units))
+}
+
+// blockShape returns the order of the cheaper factorisation, whether it is by rows, and the
+// work of a move. The order is 0 if both cost too much.
+func blockShape(problem linear.Problem) (order int, byRows bool, work float64) {
+	_, order = problem.Dims()
+	costs := problem.Costs()
+	work = costs.Gram + 2*choleskyWork(order)
+	if rows := problem.Rows(); rows != nil {
+		if other := costs.Outer + 3*choleskyWork(rows.Len()) + 2*float64(order)*costs.Fit; other < work {
+			order, byRows, work = rows.Len(), true, other
+		}
+	}
+	if !(work < maxBlockWork) {
+		return 0, false, math.Inf(1)
+	}
+	return order, byRows, work
+}
+
+func choleskyWork(order int) float64 {
+	n := float64(order)
+	return n * (30 + n*(0.6+n/150))
+}
+
+// worthwhile weighs the move against the scans that it saves. The larger the signal that the
+// small coefficients fit between them, the less any one of them, or τ, can move without it.
+func (m *blockMove) worthwhile(signal float64) bool {
+	_, _, work := blockShape(m.fit.Problem)
+	return work < m.scanWork()*(1+signal/20)
+}
+
+func (m *blockMove) tune() {
+	if m.accepted.count > 0 {
+		m.step = min(m.step*math.Exp(3*(m.accepted.mean()-0.45)), 10)
+	}
+	m.accepted = average{}
+}
+
+func (m *blockMove) move(bool) {
+	order, byRows, work := blockShape(m.fit.Problem)
+	if order == 0 {
+		return
+	}
+	m.work += work
+	m.outerAt = 0
+	if !m.factorise(&m.current, m.tau2, order, byRows) {
+		return
+	}
+	if m.LogPrior != nil {
+		proposals := 1
+		if byRows && m.Cap == 0 { // XVXᵀ only rescales, so more proposals are cheap beside forming it
+			proposals = 1 + int(min(m.costs.Outer/choleskyWork(order)/2, 7))
+		}
+		for range proposals {
+			tau2 := m.tau2 * math.Exp(m.step*bimodal(m.rng.NormFloat64(), m.rng.Coin()))
+			if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass) {
+				m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
+				m.accepted.add(1)
+			} else {
+				m.accepted.add(0)
+			}
+		}
+	}
+	m.sigma = m.Noise.Draw(m.rng, m.current.residual)
+	if byRows {
+		m.drawByRows(order)
+	} else {
+		m.drawByColumns(order)
+	}
+	m.fit.Reset()
+}
+
+// bimodal turns a normal draw into a symmetric step that is seldom tiny (Yang and Rodríguez 2013).
+func bimodal(normal float64, negative bool) float64 {
+	if negative {
+		return 0.3*normal - 1
+	}
+	return 0.3*normal + 1
+}
+
+func (m *blockMove) variances(tau2 float64) []float64 {
+	for j, lambda2 := range m.lambda2 {
+		m.scales[j] = m.variance(j, tau2*lambda2)
+	}
+	return m.scales
+}
+
+// factorise reports false if rounding leaves the matrix without a factor.
+func (m *blockMove) factorise(f *factorised, tau2 float64, order int, byRows bool) bool {
+	m.Control.Poll()
+	if len(f.solved) != order {
+		f.lower, f.solved = make([]float64, order*order), make([]float64, order)
+	}
+	determinant := linalg.NewLogProduct() // of I + XVXᵀ, which is |V|·|G + V⁻¹|
+	if byRows {
+		m.fillByRows(f, tau2)
+	} else {
+		copy(f.lower, m.fit.Problem.Gram())
+		for j, variance := range m.variances(tau2) {
+			f.lower[j*order+j] += 1 / variance
+			f.solved[j] = m.fit.Problem.Response(j)
+			determinant.Times(variance)
+		}
+	}
+	if !linalg.Cholesky(f.lower, order, order) {
+		return false
+	}
+	for i := range order {
+		determinant.Times(f.lower[i*order+i] * f.lower[i*order+i])
+	}
+	linalg.SolveLower(f.lower, order, order, f.solved)
+	if f.residual = linalg.Dot(f.solved, f.solved); !byRows {
+		yy, _, _ := m.fit.Problem.Sums()
+		f.residual = yy - f.residual
+	}
+	f.logMass = m.Noise.LogLikelihood(f.residual) - determinant.Value()/2
+	if m.LogPrior != nil {
+		f.logMass += m.LogPrior(math.Log(tau2))
+	}
+	return true
+}
+
+func (m *blockMove) fillByRows(f *factorised, tau2 float64) {
+	rows := m.fit.Problem.Rows()
+	if len(m.outer) != len(f.lower) {
+		m.outer = make([]float64, len(f.lower))
+	}
+	if m.outerAt == 0 || m.Cap != 0 {
+		rows.Outer(m.outer, m.variances(tau2))
+		m.outerAt = tau2
+	}
+	copy(f.lower, m.outer)
+	linalg.Scale(tau2/m.outerAt, f.lower)
+	for i := range f.solved {
+		f.lower[i*len(f.solved)+i]++
+	}
+	copy(f.solved, rows.Whitened())
+}
+
+// drawByColumns sets β = L⁻ᵀ(L⁻¹Xᵀy + σe).
+func (m *blockMove) drawByColumns(order int) {
+	for j, z := range m.current.solved {
+		m.fit.Beta[j] = z + m.sigma*m.rng.NormFloat64()
+	}
+	linalg.SolveLowerTrans(m.current.lower, order, order, m.fit.Beta)
+}
+
+// drawByRows corrects a draw β₀ from the prior: β = β₀ + VXᵀ(I + XVXᵀ)⁻¹(y − Xβ₀ − σe)
+// (Bhattacharya, Chakraborty and Mallick 2016).
+func (m *blockMove) drawByRows(order int) {
+	rows, gap := m.fit.Problem.Rows(), m.current.solved
+	for j, variance := range m.variances(m.tau2) {
+		m.fit.Beta[j] = m.sigma * math.Sqrt(variance) * m.rng.NormFloat64()
+	}
+	rows.MulVec(gap, m.fit.Beta)
+	for i, y := range rows.Whitened() {
+		gap[i] = y - gap[i] - m.sigma*m.rng.NormFloat64()
+	}
+	linalg.SolveLower(m.current.lower, order, order, gap)
+	linalg.SolveLowerTrans(m.current.lower, order, order, gap)
+	rows.MulTransVec(m.scales, gap)
+	for j, correction := range m.scales {
+		m.fit.Beta[j] += m.variance(j, m.tau2*m.lambda2[j]) * correction
+	}
+}

@@ -1,0 +1,192 @@
+// Package shrinkage samples global-local priors: βⱼ ~ N(0, σ²vⱼ), with vⱼ = τ²λⱼ².
+//
+// A sweep is made of four moves, each of which leaves the posterior unchanged:
+//
+//   - scan updates each (λⱼ, βⱼ) given the other coefficients;
+//   - recentre updates τ with every vⱼ held;
+//   - split integrates out the few large coefficients, then rescales the small ones with τ
+//     and σ, and trades columns between large and small;
+//   - block integrates out all of β to update τ and σ, where that is worth its cost.
+package shrinkage
+
+import (
+	"math"
+	"slices"
+
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+	"bayesreg/core/subset"
+	"bayesreg/core/task"
+)
+
+// Config states a global-local prior on standardised columns.
+type Config struct {
+	// Local is nil for ridge regression, where every λⱼ is 1.
+	Local Local
+	// Spiky says that the posterior holds a few large λⱼ among many tiny ones.
+	Spiky bool
+	// LogPrior is the log density of log τ². If it is nil, τ² is fixed at Tau2.
+	LogPrior func(logTau2 float64) float64
+	Tau2     float64
+	// Cap is 1/c² in the regularised variance 1/vⱼ = 1/(τ²λⱼ²) + 1/c².
+	Cap float64
+	// Units multiplies each vⱼ: the squared scale of a column whose prior is not standardised.
+	Units []float64
+	// Report turns τ² into State.Global.
+	Report func(tau2 float64) float64
+	Noise  linear.Noise
+	// Directed gives up the reversibility of a sweep, for callers that do not need it.
+	Directed bool
+	Control  *task.Control
+}
+
+// Sampler is one chain.
+type Sampler struct {
+	Config
+	rng     *random.Rand
+	fit     linear.Fit
+	costs   linear.Costs
+	rows    float64
+	lambda2 []float64
+	tau2    float64
+	sigma   float64
+	work    float64
+
+	moves []func(backward bool)
+	split splitMove
+	block blockMove
+
+	state, saved linear.State
+	savedLambda2 []float64
+	shrinkageSum []float64
+	sweeps       float64
+}
+
+// NewSampler starts a chain at β = 0, with local variances from their prior.
+func NewSampler(config Config, rng *random.Rand) *Sampler {
+	p := len(config.Units)
+	s := &Sampler{
+		Config: config, rng: rng, fit: linear.Fit{Beta: make([]float64, p)}, tau2: config.Tau2, sigma: 1,
+		lambda2: slices.Repeat([]float64{1}, p), shrinkageSum: make([]float64, p),
+	}
+	s.state.Shrinkage = make([]float64, p)
+	total := 1e-100
+	for j, unit := range s.Units {
+		if s.Local != nil {
+			s.lambda2[j] = s.Local.Draw(rng)
+		}
+		total += unit * s.lambda2[j]
+	}
+	if s.LogPrior != nil {
+		s.tau2 = min(math.Exp(rng.NormFloat64())/total, 10) // the prior then expects as much signal as noise
+	}
+	s.split.init(s)
+	s.block.init(s)
+	return s
+}
+
+// Workspace bounds the bytes that one chain allocates on problem.
+func Workspace(problem linear.Problem) float64 {
+	_, p := problem.Dims()
+	order, _, _ := blockShape(problem)
+	return subset.Workspace(p) + 8*(2*float64(order*order)+10*float64(p))
+}
+
+// variance returns vⱼ for the given τ²λⱼ².
+func (s *Sampler) variance(j int, raw float64) float64 {
+	if s.Cap != 0 {
+		raw /= 1 + s.Cap*raw
+	}
+	return s.Units[j] * raw
+}
+
+// Bind implements linear.Sampler.
+func (s *Sampler) Bind(problem linear.Problem) {
+	n, _ := problem.Dims()
+	s.fit.Problem, s.costs, s.rows = problem, problem.Costs(), float64(n)
+	s.fit.Reset()
+	s.work += float64(len(s.Units)) * s.costs.AddFit
+	if s.moves == nil {
+		s.choose()
+	}
+}
+
+// scanWork is the cost of one scan.
+func (s *Sampler) scanWork() float64 {
+	return float64(len(s.Units)) * (45 + s.costs.Fit + s.costs.AddFit)
+}
+
+// choose picks the moves of a sweep.
+func (s *Sampler) choose() {
+	s.split.choose()
+	s.moves = []func(bool){s.scan, s.split.move, s.recentre}
+	if s.block.worthwhile(s.split.signal.mean()) {
+		s.moves = append(s.moves, s.block.move)
+	}
+}
+
+// Sweep implements linear.Sampler.
+func (s *Sampler) Sweep() float64 {
+	if !s.Directed && s.rng.Coin() {
+		for _, move := range slices.Backward(s.moves) {
+			move(true)
+		}
+	} else {
+		for _, move := range s.moves {
+			move(false)
+		}
+	}
+	s.sweeps++
+	for j, factor := range s.State().Shrinkage {
+		s.shrinkageSum[j] += factor
+	}
+	work := s.work
+	s.work = 0
+	return work
+}
+
+// Tune implements linear.Sampler.
+func (s *Sampler) Tune() {
+	s.split.tune()
+	s.block.tune()
+	s.choose()
+	s.split.signal, s.sweeps = average{}, 0
+	clear(s.shrinkageSum)
+}
+
+// State implements linear.Sampler.
+func (s *Sampler) State() *linear.State {
+	if s.state.Beta == nil || s.work != 0 { // else nothing has moved since the last call
+		for j, lambda2 := range s.lambda2 {
+			s.state.Shrinkage[j] = 1 / (1 + s.rows*s.variance(j, s.tau2*lambda2))
+		}
+		s.state.Beta, s.state.Sigma, s.state.Global = s.fit.Beta, s.sigma, s.Report(s.tau2)
+	}
+	return &s.state
+}
+
+// Save implements linear.Proposer.
+func (s *Sampler) Save() {
+	s.saved = linear.State{Beta: append(s.saved.Beta[:0], s.fit.Beta...), Sigma: s.sigma, Global: s.tau2}
+	s.savedLambda2 = append(s.savedLambda2[:0], s.lambda2...)
+}
+
+// Restore implements linear.Proposer.
+func (s *Sampler) Restore() {
+	copy(s.fit.Beta, s.saved.Beta)
+	copy(s.lambda2, s.savedLambda2)
+	s.sigma, s.tau2, s.state.Beta = s.saved.Sigma, s.saved.Global, nil
+}
+
+// Averages implements linear.Sampler.
+func (s *Sampler) Averages(dst []float64) {
+	for j, sum := range s.shrinkageSum {
+		dst[j] = sum / s.sweeps
+	}
+}
+
+type average struct{ sum, count float64 }
+
+func (a *average) add(x float64) { a.sum, a.count = a.sum+x, a.count+1 }
+
+func (a *average) mean() float64 { return a.sum / max(a.count, 1) }

@@ -1,0 +1,110 @@
+package shrinkage
+
+import (
+	"math"
+
+	"bayesreg/core/subset"
+)
+
+// farOut is the multiple of the threshold beyond which a variance cannot be traded as a small one.
+const farOut = 100
+
+// tradeMove changes which columns are large, by the flips and swaps of spike-and-slab.
+//
+// Each column gets both a small pair (λⱼ², sⱼ) and a large λⱼ². The one that its label does not
+// use is a fresh draw from a pseudo-prior (Carlin and Chib 1995): the prior itself for the small
+// pair, and a log-logistic around the typical large variance. Given them, the labels follow a
+// point-mass spike for β − s, with response y − Xs. A proposal from the prior would offer
+// a column a large variance only about once in p sweeps.
+type tradeMove struct {
+	*splitMove
+	walker       *subset.Walker
+	largeLambda2 []float64
+	shifted      []float64 // −s
+	pinned       []float64 // ±Inf for a column whose label cannot change, else 0
+	typical      float64   // the pseudo-prior's median variance
+	logLarge     average
+}
+
+func newTradeMove(split *splitMove) *tradeMove {
+	p := len(split.Units)
+	t := &tradeMove{splitMove: split, largeLambda2: make([]float64, p), shifted: make([]float64, p), pinned: make([]float64, p)}
+	t.walker = subset.NewWalker(split.model, subset.Singles(p), t, split.rng)
+	return t
+}
+
+func (t *tradeMove) median() float64 { return max(t.typical, 2*t.threshold) }
+
+// LogOdds implements subset.Prior: p(large)·g(large) / q(large)·(1 − g(small)).
+func (t *tradeMove) LogOdds(j, terms, _ int) float64 {
+	if t.pinned[j] != 0 {
+		return t.pinned[j]
+	}
+	if terms >= t.most {
+		return math.Inf(-1)
+	}
+	u, median := t.Units[j]*t.tau2*t.largeLambda2[j], t.median()
+	// The log-logistic density of log u is u·median/(u + median)².
+	odds := (u + median) * (u + median) / (median * (u + t.threshold)) * (1 + t.raw(j)/t.threshold)
+	return t.Local.LogDensity(t.largeLambda2[j:j+1], 1) + math.Log(odds)
+}
+
+// complete draws the unused variables. It leaves the small ones in lambda2 and the fit.
+func (t *tradeMove) complete() {
+	squares, median, limit := 0.0, t.median()/t.tau2, farOut*t.threshold/t.tau2
+	for j, unit := range t.Units {
+		in := t.model.Has(j)
+		if in {
+			t.largeLambda2[j], t.lambda2[j] = t.lambda2[j], t.Local.Draw(t.rng)
+		} else {
+			u := t.rng.Float64() + 0x1p-54
+			t.largeLambda2[j] = median * u / ((1 + 0x1p-52 - u) * unit)
+			t.model.Slab.Diagonal[j] = 1 / t.variance(j, t.tau2*t.largeLambda2[j])
+		}
+		small := t.lambda2[j]
+		t.pinned[j] = 0
+		if unit*small > limit {
+			// So huge an sⱼ would drown the fit in rounding.
+			t.pinned[j] = math.Inf(-1)
+			if in {
+				t.pinned[j], small = math.Inf(1), limit/unit
+			}
+		}
+		variance := t.variance(j, t.tau2*small)
+		if in {
+			t.fit.Set(j, t.sigma*math.Sqrt(variance)*t.rng.NormFloat64())
+		}
+		t.shifted[j] = -t.fit.Beta[j]
+		squares += t.shifted[j] * t.shifted[j] / variance
+	}
+	t.model.Slab.Mean, t.model.Background, t.model.Noise = t.shifted, true, t.Noise.Given(len(t.Units), squares)
+	t.model.Respond()
+	t.work += 12 * float64(len(t.Units))
+}
+
+// adopt gives the large columns their large variances.
+func (t *tradeMove) adopt() {
+	for _, j := range t.model.Members() {
+		t.lambda2[j] = t.largeLambda2[j]
+	}
+}
+
+func (t *tradeMove) move(backward bool) {
+	t.complete()
+	t.walker.Sweep(backward)
+	t.sigma = t.model.DrawSigma(t.rng)
+	t.adopt()
+	if members := t.model.Members(); len(members) > 0 {
+		t.logLarge.add(math.Log(t.raw(members[t.rng.IntN(len(members))])))
+	}
+}
+
+func (t *tradeMove) tune() {
+	t.complete()
+	t.walker.Tune()
+	t.adopt()
+	if t.logLarge.count > 0 {
+		t.typical = math.Exp(t.logLarge.mean())
+	}
+	t.logLarge = average{}
+}

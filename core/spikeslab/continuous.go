@@ -1,0 +1,173 @@
+package spikeslab
+
+import (
+	"math"
+
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+)
+
+// Continuous samples the continuous spike of George and McCulloch (1993).
+//
+// It gives every column a spike value sⱼ: its coefficient if it is out, and a draw from the
+// spike if it is in (Carlin and Chib 1995). Given s, the model is exactly a point-mass
+// spike for β − s, with response y − Xs and slab mean (mean − s), so flips and swaps have
+// the slab's coefficients integrated out however narrow the spike is.
+type Continuous struct {
+	slab     *Sampler  // its coefficients are β − s
+	variance []float64 // of each spike, over σ²
+	mean     []float64 // the slab's own, or nil
+	shifted  []float64 // mean − s
+
+	fit       linear.Fit // β
+	state     linear.State
+	savedBeta []float64
+}
+
+// NewContinuous starts a chain whose spikes have variance σ²/(ratio·Pⱼⱼ), with P at the fixed
+// weight, or at weight 1 if that is learnt.
+func (p *Posterior) NewContinuous(rng *random.Rand, ratio float64) *Continuous {
+	slab, columns := p.NewSampler(rng), len(p.Terms.Of)
+	c := &Continuous{
+		slab: slab, mean: slab.model.Slab.Mean, variance: make([]float64, columns),
+		shifted: make([]float64, columns), fit: linear.Fit{Beta: make([]float64, columns)},
+	}
+	for j, precision := range slab.model.Slab.Diagonal {
+		c.variance[j] = 1 / (ratio * slab.model.Weight * precision)
+	}
+	return c
+}
+
+// Bind implements linear.Sampler.
+func (c *Continuous) Bind(problem linear.Problem) {
+	c.slab.Bind(problem)
+	c.fit.Problem = problem
+	c.fit.Reset()
+}
+
+// Sweep implements linear.Sampler.
+func (c *Continuous) Sweep() float64 {
+	if c.slab.backward() {
+		c.slab.drawWeight()
+		c.drawSlab(true)
+		c.drawSpikes(true)
+	} else {
+		c.drawSpikes(false)
+		c.drawSlab(false)
+		c.slab.drawWeight()
+	}
+	costs := c.fit.Problem.Costs()
+	return c.slab.model.TakeWork() + float64(len(c.variance))*(20+costs.Fit+costs.AddFit)
+}
+
+// drawSpikes draws each excluded coefficient given all others.
+func (c *Continuous) drawSpikes(backward bool) {
+	draw := &c.slab.draw
+	for step := range c.variance {
+		j := step
+		if backward {
+			j = len(c.variance) - 1 - step
+		}
+		if draw.Included[j] == 0 {
+			c.fit.Set(j, c.fit.Partial(j).Draw(c.slab.rng, draw.Sigma, c.variance[j]))
+			c.slab.Control.Poll()
+		}
+	}
+}
+
+// drawSlab moves the model and σ with the included coefficients integrated out, then redraws those.
+func (c *Continuous) drawSlab(backward bool) {
+	s := c.slab
+	s.ready()
+	if backward {
+		c.walk(true)
+		c.rescale()
+		c.pointAtSpikes()
+	} else {
+		c.rescale()
+		c.walk(false)
+	}
+	s.drawBeta()
+	for _, j := range s.draw.members {
+		c.fit.Set(j, c.fit.Beta[j]+s.draw.Beta[j])
+	}
+}
+
+// rescale moves σ and the excluded coefficients by one factor.
+func (c *Continuous) rescale() {
+	s := c.slab
+	for _, j := range s.model.Members() {
+		c.fit.Set(j, 0)
+	}
+	s.model.Slab.Mean, s.model.Background = c.mean, false
+	s.model.Respond()
+	factor := s.model.Scaling().NoiseFactor(s.rng, s.Noise, s.draw.Sigma)
+	s.draw.Sigma *= factor
+	c.fit.Scale(factor)
+}
+
+func (c *Continuous) walk(backward bool) {
+	c.completeSpikes()
+	c.slab.walker.Sweep(backward)
+	c.slab.draw.Sigma = c.slab.model.DrawSigma(c.slab.rng)
+}
+
+// completeSpikes replaces the included coefficients by spike values.
+func (c *Continuous) completeSpikes() {
+	s := c.slab
+	for _, j := range s.model.Members() {
+		c.fit.Set(j, s.draw.Sigma*math.Sqrt(c.variance[j])*s.rng.NormFloat64())
+	}
+	c.pointAtSpikes()
+}
+
+// pointAtSpikes makes the model that of β − s, where s is what the fit now holds.
+func (c *Continuous) pointAtSpikes() {
+	squares := 0.0
+	for j, spike := range c.fit.Beta {
+		squares += spike * spike / c.variance[j]
+		c.shifted[j] = -spike
+	}
+	for j, mean := range c.mean {
+		c.shifted[j] += mean
+	}
+	model := c.slab.model
+	model.Slab.Mean, model.Background, model.Noise = c.shifted, true, c.slab.Noise.Given(len(c.shifted), squares)
+	model.Respond()
+}
+
+// givenSpikes calls look while the model is that of β − s, and leaves the draw as it was.
+func (c *Continuous) givenSpikes(look func()) {
+	beta := append([]float64(nil), c.fit.Beta...)
+	c.slab.ready()
+	c.completeSpikes()
+	look()
+	for _, j := range c.slab.draw.members {
+		c.fit.Set(j, beta[j])
+	}
+}
+
+// Tune implements linear.Sampler.
+func (c *Continuous) Tune() { c.givenSpikes(c.slab.Tune) }
+
+// Averages implements linear.Sampler.
+func (c *Continuous) Averages(dst []float64) { c.givenSpikes(func() { c.slab.Averages(dst) }) }
+
+// State implements linear.Sampler.
+func (c *Continuous) State() *linear.State {
+	c.state = c.slab.draw.State
+	c.state.Beta = c.fit.Beta
+	return &c.state
+}
+
+// Save implements linear.Proposer.
+func (c *Continuous) Save() {
+	c.slab.Save()
+	c.savedBeta = append(c.savedBeta[:0], c.fit.Beta...)
+}
+
+// Restore implements linear.Proposer.
+func (c *Continuous) Restore() {
+	c.slab.Restore()
+	copy(c.fit.Beta, c.savedBeta)
+}

@@ -1,0 +1,47 @@
+package subset
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+)
+
+// Scaling is R as a function of a factor c on the running fit f: the response is y − cf.
+type Scaling struct{ yy, yf, ff float64 }
+
+// Scaling returns that function, with the members integrated out. Background must be off.
+func (m *Model) Scaling() Scaling {
+	k := len(m.members)
+	products, image := m.temp[:k], m.turn[:k]
+	for i, j := range m.members {
+		products[i] = m.problem.Fit(j)
+	}
+	m.posterior.apply(image, products)
+	_, yf, ff := m.problem.Sums()
+	m.work += float64(k) * m.costs.Fit
+	return Scaling{m.residual, yf - linalg.Dot(m.z[:k], image), max(ff-linalg.Dot(image, image), 0)}
+}
+
+// At returns R at the factor c.
+func (s Scaling) At(c float64) float64 { return s.yy + c*(c*s.ff-2*s.yf) }
+
+// By returns the function for the fit cf.
+func (s Scaling) By(c float64) Scaling { return Scaling{s.yy, c * s.yf, c * c * s.ff} }
+
+// Signal returns the sum of squares of the part of f that the members cannot absorb.
+func (s Scaling) Signal() float64 { return s.ff }
+
+// NoiseFactor draws a factor for σ and the coefficients of f together. With those
+// coefficients held fixed instead, each would pin σ as a row of data does.
+func (s Scaling) NoiseFactor(rng *random.Rand, noise linear.Noise, sigma float64) float64 {
+	if noise.Known {
+		return 1
+	}
+	width := 3 / math.Sqrt(2*noise.DF+s.ff/(sigma*sigma)) // ff/σ² is the same all along the move
+	return math.Exp(rng.Slice(0, width, func(x float64) float64 {
+		c := math.Exp(x)
+		return -noise.DF*x - noise.Total(s.At(c))/(2*sigma*sigma*c*c)
+	}))
+}

@@ -1,0 +1,251 @@
+package subset
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/task"
+)
+
+const (
+	// rankTolerance is the share of a column's Pⱼⱼ below which the members are taken to span it.
+	rankTolerance = 1e-10
+	// roundingFloor is the share of Aⱼⱼ below which a pivot is rounding alone.
+	roundingFloor = 1e-15
+)
+
+// candidate is a column that has been priced for entry.
+type candidate struct {
+	column            int
+	image, priorImage []float64 // its borders of A and of P, through their roots
+	pivot, priorPivot float64
+	z                 []float64 // the members' z once its mean pulls on them
+	pulled            bool      // whether z is in use
+	dot               float64   // its b, less what the members explain
+	total             float64   // what it adds to Model.total
+	gain              float64   // what it takes off R
+}
+
+// fetch fills row k of gram and coupled for column j.
+func (m *Model) fetch(j int) {
+	k := len(m.members)
+	if k == m.stride {
+		m.grow(min(2*k, MaxSize+8))
+	}
+	row := m.gram[k*m.stride:][:k+1]
+	m.problem.Cross(j, m.members, row[:k])
+	row[k] = m.problem.Square(j)
+	m.work += float64(k)*m.costs.Cross + m.costs.Response
+	if m.Slab.Coupling == 0 {
+		return
+	}
+	coupled := m.coupled[k*m.stride:][:k+1]
+	if m.Slab.Source != nil {
+		m.Slab.Source.Cross(j, m.members, coupled[:k])
+		row = coupled
+	}
+	for i, entry := range row[:k] {
+		coupled[i] = m.Slab.Coupling * entry
+	}
+	coupled[k] = 0
+}
+
+// enrol lists the fetched column j as a member.
+func (m *Model) enrol(j int) {
+	k := len(m.members)
+	if k == MaxSize {
+		task.Fail(ErrTooLarge)
+	}
+	for _, matrix := range [2][]float64{m.gram, m.coupled} {
+		if matrix != nil {
+			for i, entry := range matrix[k*m.stride:][:k] {
+				matrix[i*m.stride+k] = entry
+			}
+		}
+	}
+	m.members = append(m.members, j)
+	m.slots[j] = int32(k + 1)
+}
+
+// border returns what root.push needs to add row k, of column j, to A.
+func (m *Model) border(k, j int) (image []float64, pivot float64) {
+	edge := m.gram[k*m.stride:][:k]
+	if m.Slab.Coupling != 0 {
+		sum, coupled := m.temp[:k], m.coupled[k*m.stride:][:k]
+		for i, entry := range edge {
+			sum[i] = entry + m.Weight*coupled[i]
+		}
+		edge = sum
+	}
+	image = m.next.image[:k]
+	m.posterior.apply(image, edge)
+	corner := m.gram[k*m.stride+k] + m.Weight*m.Slab.Diagonal[j]
+	return image, max(corner-linalg.Dot(image, image), roundingFloor*corner)
+}
+
+// borderPrior is border for P at weight 1.
+func (m *Model) borderPrior(k, j int) (image []float64, pivot float64) {
+	image = m.next.priorImage[:k]
+	m.prior.apply(image, m.coupled[k*m.stride:][:k])
+	return image, m.Slab.Diagonal[j] - linalg.Dot(image, image)
+}
+
+// pullOn sets dst = z + T·(step times the off-diagonal part of row i of P): z once the mean
+// of that row's column has moved by step. It returns the change in ‖z‖².
+func (m *Model) pullOn(dst []float64, i int, step float64) float64 {
+	m.posterior.apply(dst, m.coupled[i*m.stride:][:len(dst)])
+	change := 0.0
+	for l, z := range m.z[:len(dst)] {
+		shift := m.Weight * step * dst[l]
+		change += shift * (2*z + shift)
+		dst[l] = z + shift
+	}
+	m.spend(len(dst), 2)
+	return change
+}
+
+// consider makes column j the candidate, and prices all but its pivot of P.
+func (m *Model) consider(j int) {
+	k, next := len(m.members), &m.next
+	m.fetch(j)
+	image, pivot := m.border(k, j)
+	next.column, next.pivot, next.pulled, next.total, next.gain = j, pivot, false, 0, 0
+	b := m.response(j)
+	if m.Slab.Mean != nil {
+		mean, pull := m.Slab.Mean[j], m.pull(k, k)
+		own := m.Weight * m.Slab.Diagonal[j] * mean
+		b += pull + own
+		next.total = mean * (2*pull + own)
+		if next.pulled = m.Slab.Coupling != 0; next.pulled {
+			next.gain = m.pullOn(next.z[:k], k, mean)
+		}
+	}
+	next.dot = b - linalg.Dot(image, m.candidateZ())
+	next.gain += next.dot*next.dot/pivot - next.total
+	m.spend(k, 2)
+}
+
+func (m *Model) candidateZ() []float64 {
+	if m.next.pulled {
+		return m.next.z[:len(m.members)]
+	}
+	return m.z[:len(m.members)]
+}
+
+// PriceAdd returns log p(y | γ ∪ j) − log p(y | γ), which is −Inf if that slab is singular.
+// If the ratio is below floor, it may return early with any value below floor.
+func (m *Model) PriceAdd(j int, floor float64) float64 {
+	m.consider(j)
+	k, next := len(m.members), &m.next
+	fit := m.Noise.LogRatio(m.residual, next.gain)
+	if fit < floor {
+		return fit // A − P is positive semi-definite, so the determinants only lower the ratio
+	}
+	next.priorPivot = m.Slab.Diagonal[j]
+	if m.Slab.Coupling != 0 {
+		_, next.priorPivot = m.borderPrior(k, j)
+		m.spend(k, 1)
+		if next.priorPivot < rankTolerance*m.Slab.Diagonal[j] {
+			next.priorPivot = rankTolerance * m.Slab.Diagonal[j]
+			return math.Inf(-1)
+		}
+	}
+	return fit + math.Log(min(m.Weight*next.priorPivot/next.pivot, 1))/2
+}
+
+// Commit adds the column that was last priced in full by PriceAdd.
+func (m *Model) Commit() {
+	k, next := len(m.members), &m.next
+	if next.pulled {
+		m.z, next.z = next.z, m.z
+	}
+	m.enrol(next.column)
+	m.posterior.push(next.image[:k], next.pivot)
+	if m.Slab.Coupling != 0 {
+		m.prior.push(next.priorImage[:k], next.priorPivot)
+	}
+	m.z[k] = next.dot / math.Sqrt(next.pivot)
+	m.total += next.total
+	m.settle()
+	m.spend(k, 3)
+}
+
+// Add adds column j and returns the change in log p(y | γ).
+func (m *Model) Add(j int) float64 {
+	change := m.PriceAdd(j, math.Inf(-1))
+	m.Commit()
+	return change
+}
+
+// release returns z and the changes in ‖z‖² and in total once the mean of member i pulls no more.
+func (m *Model) release(i int) (z []float64, squares, total float64) {
+	k, j := len(m.members), m.members[i]
+	if m.Slab.Mean == nil {
+		return m.z[:k], 0, 0
+	}
+	mean := m.Slab.Mean[j]
+	total = -mean * (2*m.pull(i, k) + m.Weight*m.Slab.Diagonal[j]*mean)
+	if m.Slab.Coupling == 0 {
+		return m.z[:k], 0, total
+	}
+	return m.turn[:k], m.pullOn(m.turn[:k], i, -mean), total
+}
+
+// PriceRemove returns log p(y | γ ∖ j) − log p(y | γ).
+func (m *Model) PriceRemove(j int) float64 {
+	i := int(m.slots[j]) - 1
+	z, squares, total := m.release(i)
+	pivot, mean := m.posterior.pivot(i), linalg.Dot(m.posterior.vector(i), z)
+	loss := mean*mean*pivot - squares + total
+	priorPivot := m.Slab.Diagonal[j]
+	if m.Slab.Coupling != 0 {
+		priorPivot = m.prior.pivot(i)
+	}
+	m.work += 40
+	return -m.Noise.LogRatio(m.residual+loss, loss) - math.Log(min(m.Weight*priorPivot/pivot, 1))/2
+}
+
+// Remove removes column j. The last member takes its place.
+func (m *Model) Remove(j int) {
+	i, last := int(m.slots[j])-1, len(m.members)-1
+	z, _, total := m.release(i)
+	copy(m.z, z)
+	m.total += total
+	m.posterior.drop(i, m.z[:last+1])
+	if m.Slab.Coupling != 0 {
+		m.prior.drop(i, nil)
+	}
+	for _, matrix := range [2][]float64{m.gram, m.coupled} {
+		if matrix != nil && i != last {
+			copy(matrix[i*m.stride:], matrix[last*m.stride:][:last+1])
+			for l := range last {
+				matrix[l*m.stride+i] = matrix[l*m.stride+last]
+			}
+		}
+	}
+	m.members[i] = m.members[last]
+	m.slots[m.members[i]] = int32(i + 1)
+	m.members, m.slots[j] = m.members[:last], 0
+	m.drops++
+	m.settle()
+	m.spend(last, 6)
+}
+
+// losses considers column j, and returns about how much log likelihood the model γ ∪ j would
+// lose with each of its columns, j last. That depends on γ ∪ j alone, not on which column is new.
+func (m *Model) losses(j int) []float64 {
+	m.consider(j)
+	k, next := len(m.members), &m.next
+	loss, solved := m.temp[:k+1], m.turn[:k]
+	m.posterior.applyTrans(loss[:k], m.candidateZ())
+	m.posterior.applyTrans(solved, next.image[:k])
+	slope, inverse := m.Noise.Slope(m.residual-next.gain), 1/next.pivot
+	newMean := next.dot * inverse
+	for i, h := range solved {
+		mean := loss[i] - h*newMean
+		loss[i] = slope * mean * mean / (m.posterior.diagonal[i] + h*h*inverse)
+	}
+	loss[k] = slope * newMean * next.dot
+	m.spend(k, 4)
+	return loss
+}

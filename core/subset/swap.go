@@ -1,0 +1,101 @@
+package subset
+
+import "math"
+
+// swap proposes a term in place of one that is in. Correlated terms trade places this way
+// without passing through a model with both, or with neither.
+func (w *Walker) swap() bool {
+	newcomer := w.plan.swapIn.Draw(w.rng)
+	if len(w.in) == 0 || w.has(newcomer) {
+		return false
+	}
+	if w.terms.grouped && w.rng.Coin() {
+		leaver := w.in[w.rng.IntN(len(w.in))]
+		return w.exchange(leaver, newcomer, w.plan.appeal[leaver]/w.plan.appeal[newcomer])
+	}
+	return w.single(newcomer) && w.informedSwap(newcomer)
+}
+
+func (w *Walker) single(term int) bool {
+	return term != Forced && (!w.terms.grouped || len(w.terms.Columns[term]) == 1)
+}
+
+// informedSwap adds a column, then chooses which column of the enlarged model to drop by
+// how little it would be missed. Both directions choose within the same enlarged model,
+// so the normalising constants cancel. All k swaps are weighed for the price of one.
+func (w *Walker) informedSwap(newcomer int) bool {
+	members := w.model.members
+	weights := w.model.losses(w.terms.Columns[newcomer][0])
+	k := len(members)
+	least := weights[k]
+	for i, j := range members {
+		if weights[i] < least && w.single(w.terms.Of[j]) {
+			least = weights[i]
+		}
+	}
+	stay := decay(weights[k] - least)
+	total := 0.0
+	for i, j := range members {
+		if term := w.terms.Of[j]; w.single(term) {
+			weights[i] = w.plan.appeal[term] * decay(weights[i]-least)
+			total += weights[i]
+		} else {
+			weights[i] = 0
+		}
+	}
+	u := w.rng.Float64() * (total + w.plan.appeal[newcomer]*stay)
+	for i, weight := range weights[:k] {
+		if u -= weight; u < 0 {
+			leaver := w.terms.Of[members[i]]
+			return w.exchange(leaver, newcomer, stay*w.plan.appeal[leaver]/weight)
+		}
+	}
+	return false
+}
+
+// decay is (1 + x/16)⁻¹⁶, a cheap stand-in for e⁻ˣ.
+func decay(x float64) float64 {
+	x = 1 + x/16
+	x *= x
+	x *= x
+	x *= x
+	return 1 / (x * x)
+}
+
+// exchange is the Metropolis-Hastings step that replaces leaver by newcomer, given the ratio
+// of the reverse proposal's probability to this one's.
+func (w *Walker) exchange(leaver, newcomer int, proposalRatio float64) bool {
+	floor := -w.rng.ExpFloat64() - math.Log(proposalRatio) - w.priceExit(leaver)
+	w.finishExit(leaver, true)
+	if w.finishEntry(newcomer, w.priceEntry(newcomer, floor) > floor) {
+		return true
+	}
+	for _, j := range w.terms.Columns[leaver] {
+		w.model.Add(j)
+	}
+	w.in = append(w.in, leaver)
+	return false
+}
+
+// standIns returns, for each term outside the model, about the probability that it would take
+// a member's place. A near-copy of a member adds nothing beside it, so flips never reveal it.
+func (w *Walker) standIns() []float64 {
+	k := len(w.model.members)
+	rivals, chance := make([]float64, k), make([]float64, len(w.terms.Columns))
+	eachSwap := func(visit func(term, member int, odds float64)) {
+		for term, columns := range w.terms.Columns {
+			if len(columns) > 1 || w.has(term) {
+				continue
+			}
+			loss := w.model.losses(columns[0])
+			for i := range k {
+				if gain := loss[k] - loss[i]; gain > -10 && w.single(w.terms.Of[w.model.members[i]]) {
+					visit(term, i, math.Exp(min(gain, 30)))
+				}
+			}
+		}
+	}
+	eachSwap(func(_, member int, odds float64) { rivals[member] += odds })
+	eachSwap(func(term, member int, odds float64) { chance[term] += odds / (1 + rivals[member]) })
+	return chance
+}
