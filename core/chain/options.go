@@ -23,8 +23,8 @@ type Model struct {
 	Scalars []string
 	// Columns and Latent are the lengths of Draw.Beta and Draw.Latent.
 	Columns, Latent int
-	// Selects says that the sampler writes Draw.Included.
-	Selects bool
+	// Selects says that the sampler writes Draw.Included, and Sparse that excluded coefficients are zero.
+	Selects, Sparse bool
 	// Independent says that every sweep gives an independent draw from the posterior.
 	Independent bool
 }

@@ -48,4 +48,7 @@ def summarize(
     settings = {"prob": prob, "ess_tail": ess_tail, "ess_mean": ess_mean, "cores": cores}
     struct = ffi.new("bayesreg_draws *", fields)
     call("bayesreg_summarize", struct, encode(settings), pointer(table), keep=fields)
-    return Summary(*table.T)
+    summary = Summary(*table.T)
+    if chains == 1:
+        summary.r_hat[:] = np.nan
+    return summary

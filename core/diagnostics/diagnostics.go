@@ -1,0 +1,149 @@
+// Package diagnostics summarises the draws of Markov chains, with the rank-normalised split
+// R-hat and effective sample sizes of Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021),
+// defined to the last detail as in ArviZ.
+//
+// A column is held as its non-zero draws, so one that is rarely in a model costs little.
+package diagnostics
+
+import (
+	"fmt"
+	"math"
+	"runtime"
+	"sync/atomic"
+
+	"bayesreg/core/memory"
+	"bayesreg/core/task"
+)
+
+// MinDraws is the length of the shortest chain that can be diagnosed.
+const MinDraws = 4
+
+// Summary describes one column of draws. What could not be computed, or was not asked for, is NaN.
+type Summary struct {
+	Mean, SD float64
+	// Low and High bound the narrowest interval that holds Options.Prob of the draws.
+	Low, High float64
+	// RHat is the larger of the bulk and the folded R-hat. It is NaN for a constant column.
+	// The two halves of a single chain are compared with each other.
+	RHat float64
+	// The effective sample sizes of the ranks, of the 5% and 95% quantiles, and of the mean.
+	Bulk, Tail, OfMean float64
+	// Atom is the largest share of draws that sit on one whole number, as those of an excluded
+	// coefficient do on 0.
+	Atom float64
+}
+
+// Options choose what to compute beyond the mean, the sd, R-hat and the bulk ESS.
+type Options struct {
+	// Prob is the mass of the interval, which 0 leaves out.
+	Prob   float64 `json:"prob"`
+	Tail   bool    `json:"ess_tail"`
+	OfMean bool    `json:"ess_mean"`
+	// Cores bounds the threads. Zero uses every core.
+	Cores   int           `json:"cores"`
+	Control *task.Control `json:"-"`
+}
+
+// Summarize describes each column of values, which are laid out as [chain][draw][column].
+func Summarize[T float64 | int8](values []T, chains, draws int, options Options) ([]Summary, error) {
+	if chains < 1 || draws < 1 || draws > math.MaxInt32/chains || len(values)%(chains*draws) != 0 {
+		return nil, fmt.Errorf("%d values cannot be %d chains of %d draws", len(values), chains, draws)
+	}
+	if !(options.Prob >= 0 && options.Prob < 1) {
+		return nil, fmt.Errorf("prob must be between 0 and 1, not %g", options.Prob)
+	}
+	total := chains * draws
+	columns := len(values) / total
+	if columns == 0 {
+		return nil, nil
+	}
+	workers, width := divide(total, columns, options.Cores)
+	if err := memory.Require(Workspace(total, columns, options.Cores), "the diagnostics"); err != nil {
+		return nil, err
+	}
+	summaries := make([]Summary, columns)
+	scores := newScoreTable(chains * (draws &^ 1))
+	var next atomic.Int64
+	return summaries, task.Parallel(workers, workers, func(int) {
+		block := make([]T, width*(total+padding))
+		s := newSeries(chains, draws, scores)
+		for {
+			first := int(next.Add(int64(width))) - width
+			if first >= columns {
+				return
+			}
+			count := min(width, columns-first)
+			transpose(block, values[first:], total, count, columns)
+			for j := range count {
+				summaries[first+j] = summarize(s, block[j*(total+padding):][:total], options)
+				options.Control.Advance(1)
+			}
+		}
+	})
+}
+
+// Workspace bounds the bytes that Summarize allocates for total draws of each column.
+func Workspace(total, columns, cores int) float64 {
+	workers, width := divide(total, columns, cores)
+	return float64(workers)*float64(total)*float64(8*width+160) + 72*float64(columns)
+}
+
+// divide returns how many threads to use, and how many columns each takes at a time: enough to
+// use whole cache lines, unless the block would be very large or leave a thread idle.
+func divide(total, columns, cores int) (workers, width int) {
+	const valuesPerThread = 1 << 15 // fewer are not worth waking a thread for
+	if limit := runtime.GOMAXPROCS(0); cores <= 0 || cores > limit {
+		cores = limit
+	}
+	workers = max(1, min(cores, columns, total*columns/valuesPerThread))
+	return workers, max(1, min(16, 1<<20/total, columns/(2*workers)))
+}
+
+// padding keeps the rows of a transposed block out of each other's cache sets.
+const padding = 72
+
+func transpose[T any](dst, src []T, rows, columns, stride int) {
+	for i := range rows {
+		for j, value := range src[i*stride:][:columns] {
+			dst[j*(rows+padding)+i] = value
+		}
+	}
+}
+
+func summarize[T float64 | int8](s *series, column []T, options Options) Summary {
+	nan := math.NaN()
+	summary := Summary{nan, nan, nan, nan, nan, nan, nan, nan, nan}
+	load(s, column, true)
+	if summary.Mean, summary.SD = s.meanAndSD(); math.IsNaN(summary.Mean - summary.Mean) {
+		return summary
+	}
+	s.sort()
+	if s.constant() && s.size() > 1 {
+		summary.Mean, summary.SD = s.sorted[0], 0 // with no rounding
+	}
+	if options.Prob > 0 {
+		summary.Low, summary.High = s.narrowest(options.Prob)
+	}
+	if s.draws < MinDraws {
+		return summary
+	}
+	lower, upper := s.quantile(0.05), s.quantile(0.95)
+	if s.draws%2 == 1 {
+		load(s, column, false)
+		s.sort()
+	}
+	if options.OfMean {
+		summary.OfMean = s.ess(s.values, s.moments(s.values))
+	}
+	if options.Tail {
+		summary.Tail = min(s.essBelow(lower), s.essBelow(upper))
+	}
+	summary.Atom = s.normalize(s.sorted, s.order, 0)
+	bulk := s.moments(s.derived)
+	summary.RHat, summary.Bulk = bulk.rHat(s.half()), s.ess(s.derived, bulk)
+	s.normalize(s.fold())
+	if folded := s.moments(s.derived).rHat(s.half()); folded > summary.RHat {
+		summary.RHat = folded
+	}
+	return summary
+}
