@@ -98,3 +98,19 @@ func BenchmarkBLAS(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkTableGram centres and weights a tall table, with a response and a constant beside it.
+func BenchmarkTableGram(b *testing.B) {
+	const n = 100_000
+	for _, p := range []int{10, 30, 200} {
+		c := make([]float64, (p+2)*(p+2))
+		t := Table{
+			Data: randomValues(n * p), Rows: n, Cols: p,
+			Shift: randomValues(p), Scale: randomValues(n), Extra: [][]float64{randomValues(n), randomValues(n)},
+		}
+		t.RowStride, t.ColStride = p, 1
+		measure(b, "C", p, n*p*p, func() { AddTableGram(c, p+2, &t) })
+		t.RowStride, t.ColStride = 1, n
+		measure(b, "Fortran", p, n*p*p, func() { AddTableGram(c, p+2, &t) })
+	}
+}

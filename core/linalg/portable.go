@@ -96,9 +96,12 @@ func rankOneGo(rows []float64, stride int, coef, x []float64) {
 
 func expGo(dst, x []float64) {
 	for i, v := range x {
-		if v > 709 { // on amd64, math.Exp overflows too soon
+		switch {
+		case v > 709: // on amd64, math.Exp overflows too soon
 			dst[i] = math.Exp(v-1) * math.E
-		} else {
+		case v < -744: // and on arm64 it underflows too soon
+			dst[i] = math.Exp(v+64) * math.Exp(-64)
+		default:
 			dst[i] = math.Exp(v)
 		}
 	}
