@@ -28,6 +28,14 @@ type Proposer interface {
 	Save()
 	// Restore returns to that position. Call Bind after it.
 	Restore()
+
+	// A stretch multiplies some coefficients by one factor, and a learnt prior scale with them.
+	// Stretched returns those coefficients, with zeros for the rest.
+	Stretched() []float64
+	// PriceStretch returns the change that a stretch makes to the log prior density, Jacobian included.
+	PriceStretch(factor float64) float64
+	// Stretch makes it. The sampler stays bound.
+	Stretch(factor float64)
 }
 
 // State is a draw, in the units of the Problem.

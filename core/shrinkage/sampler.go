@@ -165,19 +165,6 @@ func (s *Sampler) State() *linear.State {
 	return &s.state
 }
 
-// Save implements linear.Proposer.
-func (s *Sampler) Save() {
-	s.saved = linear.State{Beta: append(s.saved.Beta[:0], s.fit.Beta...), Sigma: s.sigma, Global: s.tau2}
-	s.savedLambda2 = append(s.savedLambda2[:0], s.lambda2...)
-}
-
-// Restore implements linear.Proposer.
-func (s *Sampler) Restore() {
-	copy(s.fit.Beta, s.saved.Beta)
-	copy(s.lambda2, s.savedLambda2)
-	s.sigma, s.tau2, s.state.Beta = s.saved.Sigma, s.saved.Global, nil
-}
-
 // Averages implements linear.Sampler.
 func (s *Sampler) Averages(dst []float64) {
 	for j, sum := range s.shrinkageSum {

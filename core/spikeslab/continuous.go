@@ -19,9 +19,9 @@ type Continuous struct {
 	mean     []float64 // the slab's own, or nil
 	shifted  []float64 // mean − s
 
-	fit       linear.Fit // β
-	state     linear.State
-	savedBeta []float64
+	fit                  linear.Fit // β
+	state                linear.State
+	savedBeta, stretched []float64
 }
 
 // NewContinuous starts a chain whose spikes have variance σ²/(ratio·Pⱼⱼ), with P at the fixed
@@ -158,16 +158,4 @@ func (c *Continuous) State() *linear.State {
 	c.state = c.slab.draw.State
 	c.state.Beta = c.fit.Beta
 	return &c.state
-}
-
-// Save implements linear.Proposer.
-func (c *Continuous) Save() {
-	c.slab.Save()
-	c.savedBeta = append(c.savedBeta[:0], c.fit.Beta...)
-}
-
-// Restore implements linear.Proposer.
-func (c *Continuous) Restore() {
-	c.slab.Restore()
-	copy(c.fit.Beta, c.savedBeta)
 }

@@ -21,17 +21,14 @@ type Sampler struct {
 	draw   sparseDraw
 	energy float64 // (β − mean)ᵀP(β − mean)/σ² at weight 1
 	saved  position
-}
-
-type position struct {
-	members               []int
-	beta                  []float64
-	sigma, weight, energy float64
+	// centred says that the slab's mean is zero.
+	centred bool
 }
 
 // NewSampler starts a chain from the smallest model, at a random weight.
 func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
 	s := &Sampler{Posterior: p, rng: rng, model: p.newModel(), draw: p.newDraw()}
+	s.centred = s.model.Slab.Mean == nil
 	s.walker = subset.NewWalker(s.model, p.Terms, modelPrior{p.odds, s.model}, rng)
 	s.draw.set(p.Terms.Always, make([]float64, len(p.Terms.Always)))
 	s.draw.Global, s.energy = p.Weight.Fixed, float64(len(p.Terms.Always))
@@ -81,7 +78,7 @@ func (s *Sampler) drawModel(backward bool) {
 func (s *Sampler) drawBeta() {
 	beta := s.model.DrawBeta(s.rng, s.draw.Sigma)
 	s.draw.set(s.model.Members(), beta)
-	if s.Weight.Fixed == 0 {
+	if s.Weight.Fixed == 0 || !s.Directed {
 		s.energy = s.model.Energy(beta) / (s.draw.Sigma * s.draw.Sigma)
 	}
 }
@@ -100,21 +97,6 @@ func (s *Sampler) Tune() {
 
 // State implements linear.Sampler.
 func (s *Sampler) State() *linear.State { return &s.draw.State }
-
-// Save implements linear.Proposer.
-func (s *Sampler) Save() {
-	beta := s.saved.beta[:0]
-	for _, j := range s.draw.members {
-		beta = append(beta, s.draw.Beta[j])
-	}
-	s.saved = position{append(s.saved.members[:0], s.draw.members...), beta, s.draw.Sigma, s.draw.Global, s.energy}
-}
-
-// Restore implements linear.Proposer.
-func (s *Sampler) Restore() {
-	s.draw.set(s.saved.members, s.saved.beta)
-	s.draw.Sigma, s.draw.Global, s.energy, s.loaded = s.saved.sigma, s.saved.weight, s.saved.energy, false
-}
 
 // Averages implements linear.Sampler.
 func (s *Sampler) Averages(dst []float64) {

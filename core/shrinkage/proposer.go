@@ -1,0 +1,52 @@
+package shrinkage
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+)
+
+// Save implements linear.Proposer.
+func (s *Sampler) Save() {
+	s.saved = linear.State{Beta: append(s.saved.Beta[:0], s.fit.Beta...), Sigma: s.sigma, Global: s.tau2}
+	s.savedLambda2 = append(s.savedLambda2[:0], s.lambda2...)
+}
+
+// Restore implements linear.Proposer.
+func (s *Sampler) Restore() {
+	copy(s.fit.Beta, s.saved.Beta)
+	copy(s.lambda2, s.savedLambda2)
+	s.sigma, s.tau2, s.state.Beta = s.saved.Sigma, s.saved.Global, nil
+}
+
+// Stretched implements linear.Proposer.
+func (s *Sampler) Stretched() []float64 { return s.fit.Beta }
+
+// PriceStretch implements linear.Proposer. A learnt τ is multiplied by factor.
+func (s *Sampler) PriceStretch(factor float64) float64 {
+	change, tau2 := 0.0, s.tau2
+	if s.LogPrior != nil {
+		tau2 *= factor * factor
+		if change = s.LogPrior(math.Log(tau2)) - s.LogPrior(math.Log(s.tau2)); s.Cap == 0 {
+			return change
+		}
+	}
+	// Each standardised coefficient βⱼ/σ√vⱼ has its square multiplied by ratio.
+	ratios, squares := linalg.NewLogProduct(), 0.0
+	for j, beta := range s.fit.Beta {
+		before := s.variance(j, s.tau2*s.lambda2[j])
+		ratio := factor * factor * before / s.variance(j, tau2*s.lambda2[j])
+		ratios.Times(ratio)
+		squares += (ratio - 1) * beta * beta / before
+	}
+	return change + (ratios.Value()-squares/(s.sigma*s.sigma))/2
+}
+
+// Stretch implements linear.Proposer.
+func (s *Sampler) Stretch(factor float64) {
+	s.fit.Scale(factor)
+	if s.state.Beta = nil; s.LogPrior != nil {
+		s.tau2 *= factor * factor
+	}
+}

@@ -1,0 +1,81 @@
+package spikeslab
+
+import "math"
+
+type position struct {
+	members               []int
+	beta                  []float64
+	sigma, weight, energy float64
+}
+
+// Save implements linear.Proposer.
+func (s *Sampler) Save() {
+	beta := s.saved.beta[:0]
+	for _, j := range s.draw.members {
+		beta = append(beta, s.draw.Beta[j])
+	}
+	s.saved = position{append(s.saved.members[:0], s.draw.members...), beta, s.draw.Sigma, s.draw.Global, s.energy}
+}
+
+// Restore implements linear.Proposer.
+func (s *Sampler) Restore() {
+	s.draw.set(s.saved.members, s.saved.beta)
+	s.draw.Sigma, s.draw.Global, s.energy, s.loaded = s.saved.sigma, s.saved.weight, s.saved.energy, false
+}
+
+// Stretched implements linear.Proposer.
+func (s *Sampler) Stretched() []float64 { return s.draw.Beta }
+
+// PriceStretch implements linear.Proposer. A learnt weight is divided by factor².
+func (s *Sampler) PriceStretch(factor float64) float64 {
+	k, logWeight := len(s.draw.members), math.Log(s.draw.Global)
+	switch {
+	case !s.centred && factor != 1:
+		return math.Inf(-1)
+	case s.Weight.Fixed > 0:
+		return float64(k)*math.Log(factor) - s.Weight.Fixed*s.energy*(factor*factor-1)/2
+	}
+	return s.Weight.LogDensity(logWeight-2*math.Log(factor), k) - s.Weight.LogDensity(logWeight, k)
+}
+
+// Stretch implements linear.Proposer.
+func (s *Sampler) Stretch(factor float64) {
+	for _, j := range s.draw.members {
+		s.draw.Beta[j] *= factor
+	}
+	if s.energy *= factor * factor; s.Weight.Fixed == 0 {
+		s.draw.Global /= factor * factor
+	}
+}
+
+// Save implements linear.Proposer.
+func (c *Continuous) Save() {
+	c.slab.Save()
+	c.savedBeta = append(c.savedBeta[:0], c.fit.Beta...)
+}
+
+// Restore implements linear.Proposer.
+func (c *Continuous) Restore() {
+	c.slab.Restore()
+	copy(c.fit.Beta, c.savedBeta)
+}
+
+// Stretched implements linear.Proposer. The spikes do not stretch.
+func (c *Continuous) Stretched() []float64 {
+	c.stretched = append(c.stretched[:0], c.slab.draw.Beta...)
+	for _, j := range c.slab.draw.members {
+		c.stretched[j] = c.fit.Beta[j]
+	}
+	return c.stretched
+}
+
+// PriceStretch implements linear.Proposer.
+func (c *Continuous) PriceStretch(factor float64) float64 { return c.slab.PriceStretch(factor) }
+
+// Stretch implements linear.Proposer.
+func (c *Continuous) Stretch(factor float64) {
+	c.slab.Stretch(factor)
+	for _, j := range c.slab.draw.members {
+		c.fit.Set(j, factor*c.fit.Beta[j])
+	}
+}
