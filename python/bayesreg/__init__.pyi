@@ -1,4 +1,9 @@
 from ._credible_sets import credible_sets as credible_sets
+from ._fit import fit as fit
+from ._lasso import lasso_map as lasso_map
+from ._prediction import compute_log_likelihood as compute_log_likelihood
+from ._prediction import predict as predict
+from ._prediction import sample_posterior_predictive as sample_posterior_predictive
 from ._selection import inclusion as inclusion
 from ._selection import select as select
 from ._selection import top_models as top_models
@@ -6,6 +11,8 @@ from ._summary import summary as summary
 from ._warnings import BayesregWarning as BayesregWarning
 from ._warnings import ConvergenceWarning as ConvergenceWarning
 from ._warnings import DataWarning as DataWarning
+from .impact import Impact as Impact
+from .impact import causal_impact as causal_impact
 from .plots import plot_coefficients as plot_coefficients
 from .plots import plot_conditional as plot_conditional
 from .plots import plot_inclusion as plot_inclusion

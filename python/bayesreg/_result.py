@@ -6,6 +6,7 @@ Groups, each an `xarray.Dataset`:
 - `feature_stats`: on every feature, its `term`, `column_squares` and, by prior, `pip` and
   `prior_pip`, or `shrinkage`.
 - `observed_data`, `log_likelihood`, `posterior_predictive`: the variable `y`, on `obs`.
+- `constant_data`: the `weights`, `offset` and `trials` of the fit, if it had any.
 """
 
 import json
@@ -36,11 +37,13 @@ def assemble(
     observed: NDArray[Any] | None = None,
     stored: NDArray[np.intp] | None = None,
     extra: Mapping[str, xr.Dataset] | None = None,
+    attrs: Mapping[str, str] | None = None,
 ) -> Result:
     """Wrap arrays as a result, without copying them.
 
     `posterior` holds arrays of shape (chain, draw) or (chain, draw, feature). Their features
-    are `features[stored]`, or all of them. `extra` holds further groups.
+    are `features[stored]`, or all of them. `extra` holds further groups, and `attrs` further
+    attributes of the posterior.
     """
     names = feature_index(features)
     chains, draws = next(iter(posterior.values())).shape[:2]
@@ -58,6 +61,7 @@ def assemble(
         ),
     }
     datasets["posterior"].attrs.update(
+        attrs or {},
         inference_library="bayesreg",
         bayesreg=json.dumps({"format_version": FORMAT_VERSION, **settings}),
     )

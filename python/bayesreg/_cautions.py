@@ -1,0 +1,52 @@
+"""The warnings that follow a fit: one for each kind of trouble."""
+
+import math
+
+import numpy as np
+
+from bayesreg import _native
+from bayesreg._data.inputs import Inputs
+from bayesreg._separation import separating_columns
+from bayesreg._warnings import ConvergenceWarning, listing, warn
+
+
+def warn_about_fit(found: _native.Fit, inputs: Inputs, family: str) -> None:
+    """Warn of constant or identical columns, separated classes and chains that fell short."""
+    names = inputs.features.names
+    if found.constant.any():
+        warn(
+            "Some columns are constant, and are left out with coefficient 0: "
+            f"{listing(names[j] for j in np.flatnonzero(found.constant))}."
+        )
+    copies = np.flatnonzero((found.first_copy != np.arange(len(names))) & ~found.constant)
+    if len(copies):
+        pairs = ", ".join(f"{names[j]!r} = {names[found.first_copy[j]]!r}" for j in copies[:5])
+        more = f" and {len(copies) - 5:,} more" if len(copies) > 5 else ""
+        warn(
+            f"Some columns are identical: {pairs}{more}. The data cannot tell them apart, so they "
+            "share their effect and their inclusion. Keep one of each to see its whole effect."
+        )
+    if family in ("bernoulli", "binomial") and (columns := separating_columns(found, inputs)):
+        warn(
+            f"The classes are separated by {listing(names[j] for j in columns)}, so the data put "
+            "no bound on these coefficients and the prior sets their size. Check that no column "
+            "gives the answer away."
+        )
+    if not found.verdict.converged:
+        labels = [o.scalar or names[o.column or 0] for o in found.verdict.worst]
+        warn(convergence_message(found.verdict, labels), ConvergenceWarning)
+
+
+def convergence_message(verdict: _native.Verdict, labels: list[object]) -> str:
+    """Say how far the chains fell short. `labels` names the verdict's worst quantities."""
+    figures = {
+        f"R-hat is up to {verdict.r_hat:.3f} (the aim is below 1.01)": verdict.r_hat,
+        f"ESS is down to {verdict.ess:.0f} (the aim is {verdict.target_ess:.0f})": verdict.ess,
+    }
+    more = verdict.failures - len(labels)
+    return (
+        f"The chains have not converged for {listing(labels, len(labels))}"
+        + (f" and {more:,} more" if more > 0 else "")
+        + "".join(f"; {text}" for text, value in figures.items() if not math.isnan(value))
+        + ". Run longer, with more draws or a larger tune and thin."
+    )

@@ -1,0 +1,251 @@
+"""How a table becomes a design matrix: learnt once from the data, and kept as JSON."""
+
+import itertools
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesreg import _native
+from bayesreg._data.columns import Column, Labels, Level, as_labels, as_numbers, check_categories
+from bayesreg._data.factors import Categories, Dummies, Numbers, as_factor
+from bayesreg._data.tables import Table
+from bayesreg._features import Features
+from bayesreg._warnings import quote
+
+
+class Factor(NamedTuple):
+    """A column's name, or else an expression."""
+
+    text: str
+    is_expression: bool = False
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a formula says, or a frame implies."""
+
+    terms: Sequence[Sequence[Factor]]
+    columns: list[str]  # that the terms read
+    intercept: bool = True
+    response: Factor | None = None
+    response_columns: list[str] = field(default_factory=list)
+    constants: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of_columns(cls, columns: list[str]) -> Self:
+        """Return the model in which each column is a term."""
+        return cls([(Factor(name),) for name in columns], columns)
+
+    @property
+    def is_additive(self) -> bool:
+        """Say whether every term is a column, with no transform or interaction."""
+        return all(len(term) == 1 and not term[0].is_expression for term in self.terms)
+
+
+# A product of factors, by position, each with whether it leaves out one redundant column.
+Product: TypeAlias = tuple[tuple[int, bool], ...]
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """All that is needed to turn new rows into the columns of the fit."""
+
+    columns: list[str] | None = None  # what is read from a table; None if the fit had no names
+    factors: list[Factor] = field(default_factory=list)
+    products: list[Product] | None = None  # None if the columns are used as they are
+    levels: dict[str, list[Level]] = field(default_factory=dict)  # by factor
+    constants: dict[str, Any] = field(default_factory=dict)  # the caller's variables, by name
+    state: dict[str, Any] = field(default_factory=dict)  # knots, centres, …, by expression
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the encoding as plain values."""
+        return {name: value for name, value in vars(self).items() if value}
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Self:
+        """Read what `to_json` returned."""
+        try:
+            fields = dict(stored)
+            fields["factors"] = [Factor(str(t), bool(e)) for t, e in fields.get("factors", [])]
+            if "products" in fields:
+                position = range(len(fields["factors"]))
+                fields["products"] = [
+                    tuple((position[f], bool(r)) for f, r in p) for p in fields["products"]
+                ]
+            return cls(**fields)
+        except (TypeError, ValueError, IndexError) as error:
+            raise ValueError("The settings stored in this result are damaged.") from error
+
+    def matrix(self, table: Table) -> NDArray[np.float64]:
+        """Return the design matrix of rows that have no missing values."""
+        if self.products is None:
+            return table.numbers(self.columns or [])
+        return self._expand(table, [self._coded(factor, table) for factor in self.factors])
+
+    def evaluate(self, factor: Factor, table: Table, *, learning: bool = False) -> Any:
+        """Return a factor's `Numbers`, `Categories` or `Labels` on the table's rows."""
+        if not factor.is_expression:
+            column = table.column(factor.text)
+            return column if isinstance(column, Labels) else Numbers([column])
+        from bayesreg._data.expressions import Evaluator, parse
+
+        evaluator = Evaluator(table, self.constants, self.state, learning)
+        try:
+            with np.errstate(all="ignore"):
+                value = as_factor(evaluator(parse(factor.text)), len(table))
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise ValueError(f"Cannot evaluate {factor.text[:200]}: {error}") from error
+        if len(rows := _undefined_rows(value)):
+            raise ValueError(
+                f"{factor.text} is undefined or infinite in row "
+                f"{quote(table.frame.index[rows[0]])} ({len(rows):,} in all). "
+                "Change the transform, or drop such rows."
+            )
+        return value
+
+    def response(self, factor: Factor, table: Table, learning: bool = False) -> Column:
+        """Return the values of the left side of a formula."""
+        value = self.evaluate(factor, table, learning=learning)
+        if isinstance(value, Numbers) and len(value.columns) > 1:
+            raise ValueError(f"The response {factor.text} has several columns. Fit one at a time.")
+        column: Column = value.columns[0] if isinstance(value, Numbers) else value
+        return value.labels if isinstance(value, Categories) else column
+
+    def _coded(self, factor: Factor, table: Table, value: Any = None) -> Numbers | Dummies:
+        value = self.evaluate(factor, table) if value is None else value
+        if factor.text not in self.levels:
+            if isinstance(value, Numbers):
+                return value
+            return Numbers([as_numbers(factor.text, getattr(value, "labels", value))])
+        if not isinstance(value, Categories):
+            value = Categories(as_labels(value if isinstance(value, Labels) else value.columns[0]))
+        return Dummies(factor.text, value, self.levels[factor.text], table.frame.index)
+
+    def _names(self, product: Product, coded: Sequence[Numbers | Dummies]) -> list[list[str]]:
+        return [coded[f].names(self.factors[f].text, reduced) for f, reduced in product]
+
+    def _expand(self, table: Table, coded: Sequence[Numbers | Dummies]) -> NDArray[np.float64]:
+        products = self.products or []
+        sizes = [[len(names) for names in self._names(product, coded)] for product in products]
+        width = sum(math.prod(size) for size in sizes)
+        _native.require_memory(
+            8 * len(table) * width,
+            f"A design of {len(table):,} rows and {width:,} columns",
+            "Use fewer categories or interactions, or pass a SciPy sparse matrix.",
+        )
+        matrix = np.empty((len(table), width), order="F")
+        targets = iter(matrix.T)
+        for product, size in zip(products, sizes, strict=True):
+            for choice in _combinations([range(count) for count in size]):
+                target = next(targets)
+                parts = [coded[f].column(k, r) for (f, r), k in zip(product, choice, strict=True)]
+                target[:] = parts[0]
+                for part in parts[1:]:
+                    target *= part
+        return matrix
+
+
+class Design(NamedTuple):
+    """An encoding, with what it gives for the rows that it was learnt from."""
+
+    encoding: Encoding
+    features: Features
+    matrix: Any
+
+
+def learn(
+    table: Table, model: Model, intercept: bool, *, levels: Mapping[str, list[Level]] | None = None
+) -> Design:
+    """Learn the levels and transforms of a model's terms. Any given `levels` are trusted."""
+    terms, columns = model.terms, model.columns
+    factors = list(dict.fromkeys(factor for term in terms for factor in term))
+    label = dict(zip(table.names, table.labels, strict=True))
+    if model.is_additive and not levels and not any(_is_labels(table, name) for name in columns):
+        labels = [label[name] for name in columns]
+        return Design(Encoding(columns), Features(labels, labels), table.numbers(columns))
+
+    products: list[Product] = []
+    encoding = Encoding(columns, factors, products, dict(levels or {}), model.constants)
+    coded = [_learn_factor(encoding, factor, table) for factor in factors]
+    position = {factor: f for f, factor in enumerate(factors)}
+    spanned: set[frozenset[tuple[int, bool]]] = {frozenset()} if intercept else set()
+    names: list[Hashable] = []
+    term_names: list[Hashable] = []
+    for term in terms:
+        text = ":".join(factor.text for factor in term)
+        spans = {position[factor]: coded[position[factor]].spans_intercept for factor in term}
+        for product in _full_rank_products(spans, spanned):
+            products.append(product)
+            for parts in _combinations(encoding._names(product, coded)):
+                names.append(label.get(name := ":".join(parts), name))
+                term_names.append(label.get(text, text))
+    return Design(encoding, Features(names, term_names), encoding._expand(table, coded))
+
+
+def learn_frame(
+    table: Table,
+    intercept: bool,
+    *,
+    columns: list[str] | None = None,
+    levels: Mapping[str, list[Level]] | None = None,
+) -> Design:
+    """Learn the design in which each column, by default every one, is a term."""
+    columns = table.names if columns is None else columns
+    return learn(table, Model.of_columns(columns), intercept, levels=levels)
+
+
+def _is_labels(table: Table, name: str) -> bool:
+    return not table.is_plain(name) and isinstance(table.column(name), Labels)
+
+
+def _learn_factor(encoding: Encoding, factor: Factor, table: Table) -> Numbers | Dummies:
+    value = encoding.evaluate(factor, table, learning=True)
+    if factor.text not in encoding.levels and not isinstance(value, Numbers):
+        if isinstance(value, Labels):
+            check_categories(factor.text, value)
+            value = Categories(value)
+        encoding.levels[factor.text] = value.levels or value.labels.used_levels()
+    return encoding._coded(factor, table, value)
+
+
+def _undefined_rows(value: Numbers | Categories | Labels) -> NDArray[np.intp]:
+    if isinstance(value, Numbers):
+        return np.flatnonzero(~np.all([np.isfinite(column) for column in value.columns], axis=0))
+    labels = value.labels if isinstance(value, Categories) else value
+    return np.flatnonzero(labels.codes < 0)
+
+
+def _combinations(choices: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+    """Yield one choice from each, the first varying fastest, as R orders an interaction."""
+    return (choice[::-1] for choice in itertools.product(*choices[::-1]))
+
+
+def _full_rank_products(
+    spans_intercept: dict[int, bool], spanned: set[frozenset[tuple[int, bool]]]
+) -> list[Product]:
+    """Code a term so that it adds what earlier terms do not span (the rule of R and patsy).
+
+    A factor that spans the intercept is 1 + its reduced columns. Multiply the term out, drop the
+    pieces that are there already, and put the others back together.
+    """
+    options = [[[(f, True)], []] if s else [[(f, False)]] for f, s in spans_intercept.items()]
+    pieces = [tuple(itertools.chain(*choice)) for choice in itertools.product(*options)]
+    pieces = sorted((piece for piece in pieces if frozenset(piece) not in spanned), key=len)
+    spanned.update(frozenset(piece) for piece in pieces)
+    merged: list[Product] = []
+    for piece in pieces:
+        while f := next((f for f in piece if f[1] and _without(piece, f) in merged), None):
+            merged.remove(_without(piece, f))
+            piece = tuple((f[0], False) if other == f else other for other in piece)
+        merged.append(piece)
+    return sorted(merged, key=len)
+
+
+def _without(product: Product, factor: tuple[int, bool]) -> Product:
+    return tuple(other for other in product if other != factor)

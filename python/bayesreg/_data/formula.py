@@ -1,0 +1,87 @@
+"""Parse a formula into terms, with formulaic."""
+
+import inspect
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from formulaic import Formula
+from formulaic.errors import FormulaicError
+
+from bayesreg._data.columns import plain_level
+from bayesreg._data.encoding import Factor, Model
+from bayesreg._data.expressions import CONTRASTS, parse, variables
+from bayesreg._data.tables import Table
+from bayesreg._warnings import listing
+
+
+def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model:
+    """Parse `formula`. Its `.` stands for the columns that are not the response or `reserved`."""
+    available = [name for name in table.names if name not in reserved]
+    try:
+        parsed = Formula(formula, _context={"__formulaic_variables_available__": available})
+    except (FormulaicError, SyntaxError) as error:
+        raise ValueError(
+            f"Cannot read the formula: {error}\nPut `backticks` around a name with spaces or signs."
+        ) from error
+    left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
+    if isinstance(right, tuple) or isinstance(left, tuple) or hasattr(right, "root"):
+        raise ValueError("Formulas with | (several parts, or random effects) are not supported.")
+    terms = [[_factor(f) for f in term.factors] for term in right if str(term) != "1"]
+    if not terms:
+        raise ValueError("The formula has no predictors. Name at least one after the ~.")
+    responses = [_factor(f) for term in left or () for f in term.factors]
+    if len(responses) > 1:
+        raise ValueError("The formula has several responses. Fit one at a time, or use I(a + b).")
+
+    constants: dict[str, Any] = {}
+    columns = _columns([factor for term in terms for factor in term], table, constants)
+    response_columns = _columns(responses, table, constants)
+    if repeated := [factor.text for factor in responses if [factor] in terms]:
+        raise ValueError(f"{listing(repeated)} is on both sides of the formula.")
+    intercept = len(terms) < len(right)
+    return Model(
+        terms, columns, intercept, next(iter(responses), None), response_columns, constants
+    )
+
+
+def _factor(parsed: Any) -> Factor:
+    method = parsed.eval_method.value
+    if method == "literal":
+        raise ValueError(f"The formula has the bare number {parsed.expr}. Scale with I(2 * x).")
+    return Factor(parsed.expr, is_expression=method == "python")
+
+
+def _columns(factors: list[Factor], table: Table, constants: dict[str, Any]) -> list[str]:
+    """Return the columns that factors read, and add the other names they read to `constants`."""
+    columns: dict[str, None] = {}
+    for factor in factors:
+        for name in variables(parse(factor.text)) if factor.is_expression else [factor.text]:
+            if name in table or not factor.is_expression:
+                columns[name] = None
+            elif name in (scope := _callers_variables()) and name not in CONTRASTS:
+                constants[name] = _constant(name, scope[name], len(table))
+            elif name not in CONTRASTS:
+                columns[name] = None
+    table.locate(columns)
+    return list(columns)
+
+
+def _callers_variables() -> Mapping[str, Any]:
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("bayesreg."):
+        frame = frame.f_back
+    return {} if frame is None else {**frame.f_globals, **frame.f_locals}
+
+
+def _constant(name: str, value: Any, rows: int) -> Any:
+    """Return a number, a text or a list of them, such as a spline's knots, as plain values."""
+    if isinstance(value, str | int | float | np.number | np.bool_):
+        return plain_level(value)
+    is_list = isinstance(value, list | tuple | range | np.ndarray) and np.ndim(value) == 1
+    if is_list and len(value) != rows:
+        return [plain_level(item) for item in value]
+    raise ValueError(
+        f"The formula uses your variable {name!r}, which is not a number, a text or a short list. "
+        "A result cannot keep it for new rows: put its values in a column of the data."
+    )

@@ -1,0 +1,191 @@
+"""Read the arguments of a fit: X, y and the other values that go with each row."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesreg import _native
+from bayesreg._data.columns import Column, Level, as_numbers, is_missing
+from bayesreg._data.encoding import Design, Encoding, Factor, Model, learn
+from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error
+from bayesreg._data.rows import Rows, check_row_values
+from bayesreg._data.tables import Table
+from bayesreg._families import Family, find_family
+from bayesreg._features import Features
+from bayesreg._warnings import listing, warn
+
+_DROP = 'Fill it in, or pass missing="drop" to leave out incomplete rows.'
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The arrays that the core reads, and what is needed to read new rows in the same way."""
+
+    data: _native.Data
+    features: Features
+    encoding: Encoding
+    intercept: bool
+    index: pd.Index | None = None  # the labels of the rows in `data`
+    kept: NDArray[np.bool_] | None = None  # which of the user's rows those are, if not all
+    response: Factor | None = None
+    response_columns: list[str] = field(default_factory=list)
+    classes: list[Level] | None = None  # the values of y that stand for 0 and 1
+    sources: dict[str, str] = field(default_factory=dict)  # the columns of weights, offset, trials
+
+    @contextmanager
+    def naming_missing_values(self) -> Iterator[None]:
+        """Name the value for which the core refuses X. Looking first would cost a pass over X."""
+        try:
+            yield
+        except ValueError as error:
+            if self.index is not None and not isinstance(error, MemoryError):
+                for name, missing in missing_by_column(self.data.X, self.features.names):
+                    raise missing_error(name, missing, self.index, _DROP) from None
+            raise
+
+
+def read_inputs(
+    X: Any,
+    y: Any = None,
+    *,
+    data: Any = None,
+    family: str = "gaussian",
+    intercept: bool = True,
+    weights: Any = None,
+    offset: Any = None,
+    trials: Any = None,
+    missing: str = "raise",
+    whole: bool = True,
+    encoding: Encoding | None = None,
+) -> Inputs:
+    """Check and convert the arguments of `fit`.
+
+    With `whole=False` the rows are one part of the data, so they may be few, or all alike.
+    A given `encoding` is used in place of one learnt from these rows.
+    """
+    if missing not in ("raise", "drop"):
+        raise ValueError(f'missing must be "raise" or "drop", not {missing!r}.')
+    likelihood = find_family(family)
+    given = {"y": y, "weights": weights, "offset": offset, "trials": trials}
+    given = {role: values for role, values in given.items() if values is not None}
+    likelihood.check_arguments(given)
+    sources = {role: values for role, values in given.items() if isinstance(values, str)}
+    rows, lookup = _read_rows(X, data)
+    model = _read_model(X, rows, sources, "y" in given)
+    if whole and len(rows) == 0:
+        raise ValueError("The data has no rows.")
+    vectors = rows.vectors(given, lookup)
+
+    gaps = [(sources.get(role, role), is_missing(values)) for role, values in vectors.items()]
+    # The core finds gaps in columns that reach it as they are. Transforms must not see any.
+    scan = missing == "drop" or not model.is_additive
+    gaps += rows.gaps(model.columns, scan=scan)
+    if model.response_columns:
+        gaps += rows.gaps(model.response_columns, scan=True)
+    kept = _complete_rows(gaps, rows.index, missing, whole)
+    if kept is not None:
+        rows, vectors = rows.take(kept), {role: values[kept] for role, values in vectors.items()}
+
+    intercept = bool(intercept) and model.intercept
+    design = _design(rows, model, intercept, encoding)
+    if model.response is not None and rows.table is not None:
+        design, vectors["y"] = _with_response(design, model, rows.table)
+    if name := sources.pop("y", None):
+        model = replace(model, response=Factor(name), response_columns=[name])
+    arrays, classes = _numbers(vectors, likelihood, rows.index, whole)
+    return Inputs(
+        _native.Data(design.matrix, **arrays),
+        design.features,
+        design.encoding,
+        intercept,
+        rows.index,
+        kept,
+        model.response,
+        model.response_columns,
+        classes,
+        sources,
+    )
+
+
+def _read_rows(X: Any, data: Any) -> tuple[Rows, Table | None]:
+    """Return the rows of predictors, and the table in which to look up columns given by name."""
+    lookup = None if data is None else Table.read(data)
+    if lookup is None and (data is not None or isinstance(X, str)):
+        raise TypeError("A formula needs its columns in a data frame: fit('y ~ x', data=frame).")
+    rows = Rows.of_table(lookup) if lookup is not None and isinstance(X, str) else Rows.read(X)
+    return rows, rows.table if lookup is None else lookup
+
+
+def _read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Model:
+    if isinstance(X, str) and rows.table is not None:
+        from bayesreg._data.formula import read_formula
+
+        model = read_formula(X, rows.table, sources.values())
+    else:
+        names = [] if rows.table is None else rows.table.names
+        columns = [name for name in names if name not in sources.values()]
+        model = Model.of_columns(columns)
+    if has_y and model.response is not None:
+        raise TypeError("The formula names the response, so leave y out; pass the frame as data=.")
+    if not has_y and model.response is None:
+        raise TypeError("y is missing. Pass it, or name it in a formula: 'y ~ x'.")
+    if not model.terms and (rows.table is not None or rows.matrix.shape[1] == 0):
+        raise ValueError("X has no columns.")
+    return model
+
+
+def _complete_rows(
+    gaps: list[tuple[Hashable, NDArray[np.bool_]]], index: pd.Index, missing: str, whole: bool
+) -> NDArray[np.bool_] | None:
+    """Return which rows to keep, or None for all."""
+    gaps = [(name, mask) for name, mask in gaps if mask.any()]
+    if not gaps:
+        return None
+    gaps.sort(key=lambda gap: -int(gap[1].sum()))
+    if missing == "raise" or (whole and gaps[0][1].all()):
+        raise missing_error(*gaps[0], index, _DROP)
+    kept: NDArray[np.bool_] = ~np.logical_or.reduce([mask for _, mask in gaps])
+    where = listing(dict.fromkeys(name for name, _ in gaps))
+    if whole and not kept.any():
+        raise ValueError(f"No row is complete: values are missing in {where}. Drop or fill some.")
+    if whole:
+        dropped = f"{len(kept) - kept.sum():,} of {len(kept):,} rows"
+        warn(f"Dropped {dropped}, which have missing or infinite values in {where}.")
+    return kept
+
+
+def _design(rows: Rows, model: Model, intercept: bool, encoding: Encoding | None) -> Design:
+    if rows.table is None:
+        X = rows.matrix
+        if not is_sparse(X) and X.dtype != np.float64:
+            _native.require_memory(8 * X.size, "X as float64", "Use fewer rows, or a Dask array.")
+            X = X.astype(np.float64)
+        return Design(Encoding(), Features.numbered(X.shape[1]), X)
+    levels = None if encoding is None else encoding.levels
+    return learn(rows.table, model, intercept, levels=levels)
+
+
+def _with_response(design: Design, model: Model, table: Table) -> tuple[Design, Column]:
+    assert model.response is not None
+    encoding = replace(design.encoding, constants=model.constants)
+    return design._replace(encoding=encoding), encoding.response(model.response, table, True)
+
+
+def _numbers(
+    vectors: dict[str, Column], family: Family, index: pd.Index, whole: bool
+) -> tuple[dict[str, NDArray[np.float64]], list[Level] | None]:
+    arrays = {role: as_numbers(role, values) for role, values in vectors.items() if role != "y"}
+    check_row_values(arrays, index)
+    classes = family.classes(vectors["y"])
+    arrays["y"] = family.response(vectors["y"], classes, arrays.get("trials"), index)
+    if whole:
+        used = arrays["weights"] > 0 if "weights" in arrays else slice(None)
+        if len(arrays["y"][used]) == 0:
+            raise ValueError("weights are all zero. At least some rows need a positive weight.")
+        family.check_varies({role: values[used] for role, values in arrays.items()})
+    return arrays, classes

@@ -1,0 +1,116 @@
+"""Rows of predictors, as a table or as a matrix, and the vectors that go with them."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesreg._data.columns import Column, is_missing
+from bayesreg._data.matrices import missing_by_column, read_matrix
+from bayesreg._data.tables import Table, read_vector
+from bayesreg._features import Features
+from bayesreg._warnings import quote
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Either a table or a matrix, with a label for each row."""
+
+    table: Table | None
+    matrix: Any
+    index: pd.Index
+
+    @classmethod
+    def read(cls, X: Any) -> Self:
+        """Read any frame, array or sparse matrix."""
+        table = Table.read(X)
+        if table is not None:
+            return cls.of_table(table)
+        matrix = read_matrix(X)
+        return cls(None, matrix, pd.RangeIndex(matrix.shape[0]))
+
+    @classmethod
+    def of_table(cls, table: Table) -> Self:
+        """Wrap a table."""
+        return cls(table, None, table.frame.index)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def take(self, rows: slice | NDArray[Any]) -> Self:
+        """Return some of the rows, which keep their labels."""
+        if self.table is not None:
+            return self.of_table(self.table.take(rows))
+        return type(self)(None, self.matrix[rows], self.index[rows])
+
+    def vectors(self, given: Mapping[str, Any], lookup: Table | None) -> dict[str, Column]:
+        """Read y, weights and so on: each a value per row, one number, or a column of `lookup`."""
+        vectors: dict[str, Column] = {}
+        indexes = {"X": self.index} if self.table is not None and self.table.indexed else {}
+        for role, values in given.items():
+            if isinstance(values, str):
+                if lookup is None:
+                    raise TypeError(f"{role}={values!r} names a column, which needs a data frame.")
+                vectors[role] = lookup.column(values)
+                values = lookup.frame if lookup.indexed else None
+            elif role != "y" and isinstance(values, int | float | np.number):
+                vectors[role] = np.full(len(self), values, dtype=np.float64)
+            else:
+                vectors[role] = read_vector(role, values)
+            if len(vectors[role]) != len(self):
+                raise ValueError(
+                    f"X has {len(self):,} rows, but {role} has {len(vectors[role]):,}. "
+                    "Their lengths must match."
+                )
+            if isinstance(values, pd.Series | pd.DataFrame):
+                indexes[role] = values.index
+        _check_aligned(indexes)
+        return vectors
+
+    def gaps(self, columns: list[str], *, scan: bool) -> list[tuple[Hashable, NDArray[np.bool_]]]:
+        """Return the missing rows of each column. Without `scan`, plain numbers may be skipped."""
+        if self.table is None:
+            names = Features.numbered(self.matrix.shape[1]).names if scan else []
+            return list(missing_by_column(self.matrix, names)) if scan else []
+        table = self.table
+        table.locate(columns)
+        plain = [name for name in dict.fromkeys(columns) if table.is_plain(name)]
+        gaps = list(missing_by_column(table.numbers(plain), plain)) if scan and plain else []
+        others = (name for name in dict.fromkeys(columns) if not table.is_plain(name))
+        return gaps + [(name, is_missing(table.column(name))) for name in others]
+
+
+def _check_aligned(indexes: Mapping[str, pd.Index]) -> None:
+    for (first, expected), (role, index) in pairwise(indexes.items()):
+        if not index.equals(expected):
+            raise ValueError(
+                f"The indexes of {first} and {role} differ, in labels or in order, so their rows "
+                f"may not match. Align them, as in {role}.loc[{first}.index], or pass "
+                f"{role}.to_numpy() to pair rows by position."
+            )
+
+
+def check_row_values(arrays: Mapping[str, NDArray[np.float64]], index: pd.Index) -> None:
+    """Refuse negative weights, and trials that are not counts."""
+    if "weights" in arrays:
+        require(arrays["weights"] >= 0, "weights cannot be negative", arrays["weights"], index)
+    if "trials" in arrays:
+        require_counts("trials", arrays["trials"], index)
+
+
+def require_counts(name: str, values: NDArray[np.float64], index: pd.Index) -> None:
+    """Refuse values that are negative or fractional."""
+    require(values >= 0, f"{name} must be counts, which cannot be negative", values, index)
+    whole = values == np.floor(values)
+    require(whole, f"{name} must be counts: whole numbers, not fractional", values, index)
+
+
+def require(holds: NDArray[np.bool_], rule: str, values: NDArray[Any], index: pd.Index) -> None:
+    """Raise, naming the first row that breaks the rule."""
+    if not holds.all():
+        row = int(holds.argmin())
+        raise ValueError(f"{rule}, but row {quote(index[row])} has {values[row]:.15g}.")

@@ -1,0 +1,187 @@
+"""One view of every kind of data frame: columns by name, and rows by label."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesreg._data.columns import Column, Labels, as_numbers, read_column
+from bayesreg._features import check_distinct
+from bayesreg._warnings import listing
+
+
+@dataclass(frozen=True)
+class Table:
+    """A data frame whose columns are found by the text of their names, and read on demand."""
+
+    frame: pd.DataFrame
+    indexed: bool  # the row labels are the user's, not positions
+    _read: dict[str, Column] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, data: Any) -> Self | None:
+        """Return `data` as a table, or None if its columns have no names."""
+        if isinstance(data, pd.Series):
+            data = data.to_frame("x0" if data.name is None else data.name)
+        if isinstance(data, pd.DataFrame):
+            return cls(data, indexed=True)
+        if isinstance(data, Mapping):
+            return cls._of_columns(data)
+        is_records = isinstance(data, list) and data and isinstance(data[0], Mapping)
+        if is_records or (isinstance(data, np.ndarray) and data.dtype.names):
+            return cls(pd.DataFrame(data), indexed=False)
+        if isinstance(data, np.ndarray | list | tuple) or hasattr(data, "tocsr"):
+            return None
+        frame = _through_narwhals(data)
+        return None if frame is None else cls(frame, indexed=False)
+
+    @classmethod
+    def _of_columns(cls, columns: Mapping[Any, Any]) -> Self:
+        series = [values for values in columns.values() if isinstance(values, pd.Series)]
+        if not all(values.index.equals(series[0].index) for values in series):
+            raise ValueError("The columns have different indexes. Align them in one data frame.")
+        one_row = all(np.ndim(values) == 0 for values in columns.values())
+        return cls(pd.DataFrame([columns] if one_row else dict(columns)), indexed=bool(series))
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def labels(self) -> list[Hashable]:
+        """The columns' names as the user gave them."""
+        return list(self.frame.columns.tolist())
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The columns' names as text."""
+        return [str(label) for label in self.labels]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        """Each name's position, or -1 if it is repeated."""
+        positions: dict[str, int] = {}
+        for j, name in enumerate(self.names):
+            positions[name] = -1 if name in positions else j
+        return positions
+
+    @cached_property
+    def _plain(self) -> NDArray[np.bool_]:
+        """Which columns NumPy holds as real numbers, and so need no reading."""
+        dtypes = self.frame.dtypes
+        plain = {t: isinstance(t, np.dtype) and t.kind in "biuf" for t in set(dtypes)}
+        return np.array([plain[t] for t in dtypes], dtype=bool)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._positions
+
+    def locate(self, names: Iterable[str]) -> list[int]:
+        """Return the positions of columns, each of which must be there once."""
+        names = list(names)
+        if absent := [name for name in names if name not in self._positions]:
+            close = get_close_matches(absent[0], set(self.names[:2000]) - set(names), n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(self.names)}."
+            raise ValueError(f"The data has no column {listing(absent)}. {hint}")
+        if repeated := {name for name in names if self._positions[name] < 0}:
+            check_distinct(name for name in self.names if name in repeated)
+        return [self._positions[name] for name in names]
+
+    def is_plain(self, name: str) -> bool:
+        """Say whether a column's type alone shows that it is numeric."""
+        return name in self._positions and bool(self._plain[self._positions[name]])
+
+    def column(self, name: str) -> Column:
+        """Return a column's numbers or labels."""
+        if name not in self._read:
+            self._read[name] = read_column(name, self.frame.iloc[:, self.locate([name])[0]])
+        return self._read[name]
+
+    def numbers(self, names: list[str]) -> NDArray[Any]:
+        """Return numeric columns as a matrix: a view, if the frame holds them as one block."""
+        positions = self.locate(names)
+        if self._plain[positions].all():
+            first, stop = positions[0], positions[0] + len(positions)
+            in_order = positions == list(range(first, stop))
+            block = self.frame.iloc[:, first:stop] if in_order else self.frame.iloc[:, positions]
+            return block.to_numpy(dtype=np.float64)
+        matrix = np.empty((len(self), len(names)), order="F")
+        for j, name in enumerate(names):
+            matrix[:, j] = as_numbers(name, self.column(name))
+        return matrix
+
+    def take(self, rows: slice | NDArray[Any]) -> Self:
+        """Return some of the rows, which keep their labels."""
+        read = {name: column[rows] for name, column in self._read.items()}
+        return type(self)(self.frame.iloc[rows], self.indexed, read)
+
+
+def _through_narwhals(data: Any) -> pd.DataFrame | None:
+    import narwhals as nw
+
+    frame = nw.from_native(data, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    if frame.columns and all(dtype == nw.Float64 for dtype in frame.schema.values()):
+        return pd.DataFrame(frame.to_numpy(), columns=frame.columns, copy=False)
+    return pd.DataFrame({s.name: _narwhals_values(s) for s in frame.iter_columns()}, copy=False)
+
+
+def _narwhals_values(series: Any) -> Any:
+    import narwhals as nw
+
+    if series.dtype == nw.Enum:
+        return pd.Categorical(series.to_list(), categories=series.dtype.categories)
+    if series.dtype == nw.Categorical:
+        return pd.Categorical(series.to_list())
+    if series.dtype.is_nested():
+        return pd.Series(series.to_list(), dtype=object)
+    return series.to_numpy()
+
+
+def read_vector(name: str, values: Any) -> Column:
+    """Read y, weights, an offset or trials: anything with one value a row."""
+    if isinstance(values, Labels):
+        return values
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype == np.float64:
+        return values
+    if not isinstance(values, pd.Series):
+        values = _as_series(name, values)
+    return read_column(name, values)
+
+
+def _as_series(name: str, values: Any) -> "pd.Series[Any]":
+    if isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
+        return pd.Series(values)
+    if type(values).__module__.startswith(("polars", "pyarrow")):
+        import narwhals as nw
+
+        series = nw.from_native(values, series_only=True, pass_through=True)
+        if isinstance(series, nw.Series):
+            return pd.Series(_narwhals_values(series))
+    table = Table.read(values)
+    held = as_array(name, values) if table is None else table.frame
+    if held.ndim == 0 or held.shape[1:] not in [(), (1,)]:
+        raise ValueError(
+            f"{name} has shape {held.shape}, but must be one column with a value for each row."
+        )
+    return held.iloc[:, 0] if isinstance(held, pd.DataFrame) else pd.Series(held.ravel())
+
+
+def as_array(name: str, values: Any) -> NDArray[Any]:
+    """Return a plain array in the machine's byte order, with NaN where `values` is masked."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        wide = values.dtype.kind in "biuf"
+        return np.asarray(values.astype(np.float64 if wide else object).filled(np.nan))
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} has rows of different lengths.") from error
+    if array.dtype.kind in "US" and not isinstance(values, np.ndarray):
+        return np.asarray(values, dtype=object)  # NumPy has turned any NaN into "nan"
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))

@@ -1,0 +1,170 @@
+"""Fit a regression: read the inputs, call the core, and wrap its draws as a result."""
+
+import operator
+import sys
+from typing import Any, Literal
+
+import numpy as np
+
+from bayesreg import _native, _result
+from bayesreg._cautions import warn_about_fit
+from bayesreg._data.inputs import Inputs, read_inputs
+from bayesreg._prediction import require_room_for_rows, with_log_likelihood
+from bayesreg._record import record
+from bayesreg.priors import Noise, Prior, SpikeSlab, numbers
+
+_DEFAULT_PRIOR = SpikeSlab()
+
+
+def fit(
+    X: Any,
+    y: Any = None,
+    *,
+    data: Any = None,
+    prior: Prior = _DEFAULT_PRIOR,
+    family: str = "gaussian",
+    intercept: bool = True,
+    noise: Noise | None = None,
+    weights: Any = None,
+    offset: Any = None,
+    trials: Any = None,
+    missing: Literal["raise", "drop"] = "raise",
+    method: Literal["auto", "mcmc", "exact"] = "auto",
+    draws: int = 1000,
+    tune: int | None = None,
+    thin: int | Literal["auto"] = "auto",
+    chains: int = 4,
+    cores: int | None = None,
+    random_seed: int | np.random.Generator | None = None,
+    log_likelihood: bool = False,
+    progressbar: bool | None = None,
+    keep: Literal["all", "included"] = "all",
+) -> _result.Result:
+    """Draw from the posterior of a regression of y on X.
+
+    Parameters
+    ----------
+    X
+        An (n, p) array, a data frame (pandas, Polars, Arrow), a SciPy sparse matrix, a Dask array
+        or frame, a `Moments`, or a formula. Text and categorical columns become dummies that
+        enter and leave together.
+    y
+        The response: n values, or a column's name. A formula names it instead.
+    data
+        The frame that a formula reads. A formula may use arithmetic, NumPy's elementwise
+        functions, `C`, `I`, `center`, `scale`, `poly`, `bs`, `cr` and `cc`, and your variables
+        that hold numbers, such as knots. Compute anything else as a column: a result holds no code.
+    prior
+        `SpikeSlab`, `SSVS`, `Horseshoe`, `Lasso` or `Normal`.
+    family
+        "gaussian", "student_t", "bernoulli", "binomial" or "negative_binomial". For "bernoulli",
+        True or the second level of y is 1; `posterior.attrs["positive_class"]` says which.
+    intercept
+        Fit an intercept, which is never shrunk. A formula's `- 1` also removes it.
+    noise
+        A `Noise` prior on σ, in place of Jeffreys'.
+    weights, offset, trials
+        n values each, one number, or a column's name. Weights divide a row's variance in the
+        families with σ, and count as repeats of the row in the others. The offset is added to
+        the linear predictor. "binomial" needs `trials`.
+    missing
+        "raise", or "drop" to leave out rows with a missing or infinite value.
+    method
+        "mcmc", or "exact" to enumerate every model (Gaussian, a fixed slab weight, up to 25
+        terms). "auto" takes the faster.
+    draws, chains
+        How many draws to keep from each of how many chains.
+    tune, thin
+        Warm-up sweeps, and sweeps for each draw. By default both are sized to reach R-hat < 1.01
+        and ESS > 400; a `ConvergenceWarning` says if they fell short.
+    cores
+        Threads to use; all by default. The draws do not depend on it.
+    random_seed
+        An int or a NumPy `Generator`.
+    log_likelihood
+        Add the group that `az.loo` and `az.compare` need.
+    progressbar
+        By default a bar appears, in terminals and notebooks, once a fit has run for a second.
+    keep
+        "included" stores only the features that `SpikeSlab` had in some draw, which saves most
+        of the memory when p is large. Summaries and predictions are the same.
+
+    Returns
+    -------
+    `arviz.InferenceData` with ArviZ 0.2x, and `xarray.DataTree` with 1.x.
+    """
+    if isinstance(prior, type) or not hasattr(prior, "spec"):
+        raise TypeError(f"prior must be a prior such as bayesreg.Horseshoe(), not {prior!r}.")
+    if noise is not None and not isinstance(noise, Noise):
+        raise TypeError(f"noise must be a bayesreg.Noise, not {noise!r}.")
+    options: dict[str, Any] = {
+        "family": family,
+        "noise": None if noise is None else numbers(noise, "df", "expected_r2"),
+        "method": _choice("method", method, "auto", "mcmc", "exact"),
+        "keep": _choice("keep", keep, "all", "included"),
+        "draws": _count("draws", draws),
+        "chains": _count("chains", chains),
+        "tune": None if tune is None else _count("tune", tune, least=0),
+        "thin": None if thin == "auto" else _count("thin", thin),
+        "seed": int(np.random.default_rng(random_seed).integers(2**64, dtype=np.uint64)),
+    }
+    threads = None if cores is None else _count("cores", cores)
+    given = {"weights": weights, "offset": offset, "trials": trials}
+    inputs = read(X, y, data, family, intercept, given, missing, progressbar)
+    if log_likelihood:
+        if inputs.data.y is None:
+            raise ValueError(
+                "log_likelihood=True needs the rows in memory. Fit without it, and call "
+                "compute_log_likelihood on the rows that you want."
+            )
+        require_room_for_rows("The log likelihood", len(inputs.data.y), draws * chains)
+
+    spec = prior.spec(inputs.features)
+    with inputs.naming_missing_values():
+        found = _native.fit(
+            inputs.data,
+            prior=spec,
+            intercept=inputs.intercept,
+            cores=threads,
+            progressbar=progressbar,
+            **options,
+        )
+    result = record(found, inputs, prior, spec, options)
+    warn_about_fit(found, inputs, family)
+    return with_log_likelihood(result, inputs) if log_likelihood else result
+
+
+def read(
+    X: Any,
+    y: Any,
+    data: Any,
+    family: str,
+    intercept: bool,
+    given: dict[str, Any],
+    missing: str,
+    progressbar: bool | None,
+) -> Inputs:
+    """Read rows that are in memory, or else their moments."""
+    moments = sys.modules.get("bayesreg.moments")
+    is_moments = moments is not None and isinstance(X, moments.Moments)
+    if not is_moments and not any(type(part).__module__.startswith("dask") for part in (X, data)):
+        return read_inputs(
+            X, y, data=data, family=family, intercept=intercept, missing=missing, **given
+        )
+    raise NotImplementedError
+
+
+def _choice(name: str, value: str, *choices: str) -> str:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+def _count(name: str, value: Any, least: int = 1) -> int:
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}.") from None
+    if count < least:
+        raise ValueError(f"{name} must be at least {least}, not {count}.")
+    return count

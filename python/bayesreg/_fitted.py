@@ -1,0 +1,157 @@
+"""A result made ready to meet rows: it reads them as the fit did, and gives their predictor."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayesreg import _result
+from bayesreg._data.columns import Column, as_numbers, is_missing
+from bayesreg._data.encoding import Encoding
+from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error, row_blocks
+from bayesreg._data.rows import Rows, check_row_values
+from bayesreg._families import Floats, find_family
+from bayesreg._record import fingerprint, probe
+from bayesreg._warnings import listing
+
+_ADVICE = "Fill it in, or leave the row out."
+# Rows × draws at a time: few enough to stay in cache, and enough rows to amortise reading β.
+_PREDICTOR_CELLS = 1 << 19
+
+
+class Fitted:
+    """The draws of a result, as matrices, and the way from a user's rows to its design."""
+
+    def __init__(self, result: _result.Result) -> None:
+        self.result, self.settings = result, _result.settings(result)
+        self.family = find_family(self.settings.get("family"))
+        self.encoding = Encoding.from_json(self.settings.get("encoding"))
+        self.features = _result.features(result)
+        posterior = _result.group(result, "posterior")
+        if not {"beta", "chain", "draw"} <= {*posterior.data_vars, *posterior.dims}:
+            raise ValueError("The posterior has lost its coefficients, or its chains or draws.")
+        self.coords = {dim: posterior.get_index(dim) for dim in ("chain", "draw")}
+        self.scalars = {
+            name: _result.flat_draws(result, name)
+            for name in ("intercept", "sigma", "nu", "dispersion")
+            if name in posterior
+        }
+        beta, self._columns = _result.flat_draws(result, "beta"), _result.stored_positions(result)
+        if self.settings.get("keep") != "included" and len(self._columns) < len(self.features):
+            raise ValueError("The posterior lacks some features. Predict from the whole result.")
+        used = beta.any(axis=0)
+        if 2 * used.sum() <= len(used):
+            beta, self._columns = beta[:, used], self._columns[used]
+        self._beta, self.draws = beta, len(beta)
+        self._beta_mean = beta.mean(axis=0)
+        self._intercept = self.scalars.get("intercept", np.zeros(1))
+
+    def rows(self, X: Any) -> Rows:
+        """Read new rows: by name if both they and the fit have names, and else by position."""
+        columns, width = self.encoding.columns, len(self.features)
+        if isinstance(X, pd.Series) and columns and set(columns) <= set(map(str, X.index[: 10**6])):
+            X = X.to_frame().T.infer_objects()
+        elif isinstance(X, np.ndarray | list | tuple) and width > 1 and np.shape(X) == (width,):
+            X = X if isinstance(X[0], Mapping | np.void) else np.reshape(X, (1, width))
+        rows = Rows.read(X)
+        if columns is None and rows.table is not None:
+            names = list(self.features)
+            by_name = all(name in rows.table for name in names)
+            rows = Rows(
+                None, rows.table.numbers(names if by_name else rows.table.names), rows.index
+            )
+        if rows.table is None and self.encoding.products is not None:
+            raise TypeError(
+                "The fit made its columns from categories or a formula, so the new rows must be "
+                f"a data frame with the columns {listing(columns or ())}."
+            )
+        if rows.table is None and rows.matrix.shape[1] != width:
+            raise ValueError(f"X has {rows.matrix.shape[1]:,} columns, but the fit had {width:,}.")
+        if rows.table is not None:
+            rows.table.locate(columns or ())
+        return Rows(None, rows.matrix.tocsr(), rows.index) if is_sparse(rows.matrix) else rows
+
+    def design(self, rows: Rows) -> Any:
+        """Return the design matrix of some rows, which must be complete."""
+        if rows.table is None:
+            gaps = missing_by_column(rows.matrix, list(self.features))
+        else:
+            gaps = iter(rows.gaps(self.encoding.columns or [], scan=True))
+        for name, missing in gaps:
+            if missing.any():
+                raise missing_error(name, missing, rows.index, _ADVICE, whole=False)
+        matrix = rows.matrix if rows.table is None else self.encoding.matrix(rows.table)
+        if matrix.shape[1] != len(self.features):
+            raise ValueError("The settings stored in this result are damaged.")
+        return matrix
+
+    def positions_in_fit(self, rows: Rows) -> NDArray[np.intp] | None:
+        """If these are the rows that were fitted, return the positions of those that it kept."""
+        if "fingerprint" not in self.settings:
+            return None
+        obs = _result.group(self.result, "observed_data").get_index("obs").to_numpy()
+        if len(rows) not in (len(obs), self.settings["given_rows"]):
+            return None
+        kept = np.arange(len(obs)) if len(rows) == len(obs) else obs
+        sample = self.design(rows.take(kept[probe(len(kept))]))
+        return kept if fingerprint(sample) == self.settings["fingerprint"] else None
+
+    def row_values(
+        self, rows: Rows, given: Mapping[str, Any], needed: set[str]
+    ) -> dict[str, Floats]:
+        """Return the weights, offset and trials of rows: as given, by column, or from the fit."""
+        had = self.settings.get("row_values", {})
+        found = {role: values for role, values in given.items() if values is not None}
+        if "trials" in found:
+            self.family.check_arguments(found)
+        for role in sorted(needed.intersection(had) - set(found)):
+            if rows.table is not None and had[role] in rows.table:
+                found[role] = had[role]
+            elif self.positions_in_fit(rows) is not None:
+                found[role] = _result.group(self.result, "constant_data")[role].to_numpy()
+            else:
+                column = f", or give X the column {had[role]!r}" if had[role] else ""
+                raise ValueError(
+                    f"The fit had {role}, so these rows need {role} too. Pass {role}= with a value "
+                    f"for each row or one for all, such as {role}={int(role != 'offset')}{column}."
+                )
+        vectors = rows.vectors(found, rows.table)
+        arrays = {r: as_numbers(r, complete(r, column, rows)) for r, column in vectors.items()}
+        check_row_values(arrays, rows.index)
+        return arrays
+
+    def predictors(
+        self, rows: Rows, values: Mapping[str, Floats]
+    ) -> Iterator[tuple[slice, Floats, Floats, dict[str, Any]]]:
+        """Yield blocks of rows: the slice, η as (row, draw), its mean, and the family's values."""
+        beta = np.ascontiguousarray(self._beta.T) if is_sparse(rows.matrix) else self._beta.T
+        width = 1 if is_sparse(rows.matrix) else len(self.features)
+        for chunk in row_blocks(len(rows), width):
+            design = self.design(rows.take(chunk))
+            if not np.array_equal(self._columns, np.arange(len(self.features))):
+                design = design[:, self._columns]
+            for block in row_blocks(design.shape[0], self.draws, _PREDICTOR_CELLS):
+                where = slice(chunk.start + block.start, chunk.start + block.stop)
+                own = {role: array[where, None] for role, array in values.items()}
+                eta, mean = design[block] @ beta, self._mean(design[block])
+                eta += self._intercept
+                if "offset" in own:
+                    eta += own["offset"]
+                    mean += own["offset"][:, 0]
+                yield where, eta, mean, self.scalars | own
+
+    def _mean(self, design: Any) -> Floats:
+        """Sum each row on its own: a matrix product rounds differently in another batch."""
+        if is_sparse(design):
+            return np.asarray(design @ self._beta_mean + self._intercept.mean())
+        products = np.multiply(design, self._beta_mean, order="C")
+        return np.asarray(products.sum(axis=1) + self._intercept.mean())
+
+
+def complete(name: str, column: Column, rows: Rows) -> Column:
+    """Return a column that goes with the rows, unless it has missing values."""
+    if (missing := is_missing(column)).any():
+        raise missing_error(name, missing, rows.index, _ADVICE)
+    return column
