@@ -92,6 +92,38 @@ int bayesreg_lasso_path(const bayesreg_data *data, const char *settings, const d
                         int64_t count, double *beta, double *intercepts,
                         bayesreg_control *control, bayesreg_reply *reply);
 
+/* ---- Causal impact ---- */
+
+/* A response and its controls at evenly spaced times. */
+typedef struct {
+  int64_t times, controls;
+  /* The pre-period is the times before pre_end, and the post-period those from post_start on. */
+  int64_t pre_end, post_start;
+  const double *y; /* NaN where it is missing */
+  const double *x; /* [controls][times]; NaN only where y is missing, or between the periods */
+} bayesreg_series;
+
+enum { BAYESREG_IMPACT_SCALARS = 4, BAYESREG_IMPACT_BANDS = 6 };
+
+/* Where bayesreg_impact writes. Draws are packed in C order as [chains][draws][width]. */
+typedef struct {
+  /* Room for chains * draws * BAYESREG_IMPACT_SCALARS. The report names the scalars written. */
+  double *scalars;
+  double *beta;     /* [chains][draws][controls] */
+  int8_t *included; /* like beta */
+  double *effects;  /* [chains][draws]: the effect, summed over the post-period */
+  /* For each control, its inclusion probability and its standard deviation in the pre-period. */
+  double *inclusion, *scale;
+  /* [times][BAYESREG_IMPACT_BANDS]: the mean, low and high of the counterfactual, and then of
+   * the effect summed up to that time. */
+  double *bands;
+} bayesreg_impact_output;
+
+/* Fits the pre-period, and compares the post-period with its forecast. */
+int bayesreg_impact(const bayesreg_series *series, const char *settings,
+                    const bayesreg_impact_output *output, bayesreg_control *control,
+                    bayesreg_reply *reply);
+
 /* ---- Diagnostics ---- */
 
 /* Draws in C order as [chains][draws][columns], in exactly one of values and flags. */

@@ -158,11 +158,9 @@ func innovateLevel(dst, y, gains []float64) (level float64) {
 // Inner returns aᵀΣ⁻¹b from the innovations of a and b.
 func (f *Filter) Inner(u, v []float64) float64 { return linalg.DotWeighted(u, f.precision, v) }
 
-// LogLikelihood returns the log density of the series with those innovations, less the
-// constant in 2π.
-func (f *Filter) LogLikelihood(innovations []float64) float64 {
-	return -(f.logDet + f.Inner(innovations, innovations)) / 2
-}
+// LogDet returns log|Σ|. With u the innovations of y, the log likelihood is
+// −(LogDet + Inner(u, u))/2, less the constant in 2π.
+func (f *Filter) LogDet() float64 { return f.logDet }
 
 // Costs returns the work of Set and of Innovate, in units of about a nanosecond.
 func (f *Filter) Costs() (set, innovate float64) {

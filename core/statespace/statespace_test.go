@@ -126,7 +126,7 @@ func TestLikelihoodAndSmoothedMeanEqualDenseAlgebra(t *testing.T) {
 		want := solveDense(c.model, c.scales, c.y, c.observed, n)
 		innovations, mean := make([]float64, n), make([]float64, n)
 		c.filter.Innovate(innovations, make([]float64, c.model.Size()), c.y)
-		if got := c.filter.LogLikelihood(innovations); !(math.Abs(got-want.logLikelihood) < 1e-8) {
+		if got := -(c.filter.LogDet() + c.filter.Inner(innovations, innovations)) / 2; !(math.Abs(got-want.logLikelihood) < 1e-8) {
 			t.Errorf("log likelihood is %v, want %v", got, want.logLikelihood)
 		}
 		statespace.NewSmoother(c.filter).AddMean(mean, c.y)

@@ -1,0 +1,195 @@
+package impact
+
+import (
+	"math"
+
+	"bayesreg/core/chain"
+	"bayesreg/core/random"
+	"bayesreg/core/spikeslab"
+	"bayesreg/core/statespace"
+	"bayesreg/core/subset"
+)
+
+// point holds the logarithms of the scales of the noise, the level and the seasons.
+type point [3]float64
+
+// maxLogScale bounds a point, far out in the tails, so that no variance overflows or vanishes.
+const maxLogScale = 40
+
+// position is a point with all that was worked out there.
+type position struct {
+	at      point
+	scales  statespace.Scales
+	problem *whitened
+	// base is the log prior plus the log likelihood without controls.
+	base float64
+}
+
+// sampler is one chain. A sweep draws the scales with the states and the coefficients
+// integrated out, and then the controls with the states integrated out. No state is ever
+// conditioned on, so the level and the regression do not hold each other back.
+type sampler struct {
+	*posterior
+	rng            *random.Rand
+	current, trial position
+	proposal       proposal
+	// sliceChance is how often a sweep adds a slice step, which needs no fitted proposal.
+	sliceChance     float64
+	tried, accepted float64
+
+	selector *spikeslab.Sampler // nil without controls
+	members  []int
+	scorer   *subset.Model
+}
+
+func (p *posterior) newSampler(rng *random.Rand) *sampler {
+	s := &sampler{posterior: p, rng: rng}
+	s.current.problem = newWhitened(p.data, p.model, p.control)
+	s.trial.problem = newWhitened(p.data, p.model, p.control)
+	if p.controls != nil {
+		s.selector = p.controls.NewSampler(rng)
+		s.scorer = subset.NewModel(p.controls.Slab(), p.controls.Noise, p.control)
+	}
+	s.try(point{-2 * rng.Float64(), -1 - 4*rng.Float64(), -2 - 4*rng.Float64()})
+	s.accept()
+	s.drawControls()
+	return s
+}
+
+// try moves the trial position to a point, and returns the log posterior there.
+func (s *sampler) try(at point) float64 {
+	var scales [3]float64
+	for d, x := range at[:s.dims()] {
+		if !(math.Abs(x) < maxLogScale) {
+			return math.Inf(-1)
+		}
+		scales[d] = math.Exp(x)
+	}
+	trial := &s.trial
+	trial.at, trial.scales = at, statespace.Scales{Noise: scales[0], Level: scales[1], Season: scales[2]}
+	if trial.base = s.logDensity(at, trial.scales); math.IsInf(trial.base, -1) {
+		return trial.base
+	}
+	unit := 1.0
+	if s.noiseUnits {
+		unit = trial.scales.Noise
+	}
+	trial.base += trial.problem.set(trial.scales, unit)
+	return s.score(trial)
+}
+
+// score returns the log posterior of a position, given which controls are in and the slab's weight.
+func (s *sampler) score(p *position) float64 {
+	sum := p.base
+	if len(s.members) > 0 {
+		s.scorer.Weight = s.selector.State().Global
+		s.scorer.Load(p.problem, nil)
+		for _, j := range s.members {
+			sum += s.scorer.Add(j)
+		}
+	}
+	return sum
+}
+
+func (s *sampler) accept() {
+	s.current, s.trial = s.trial, s.current
+	if s.selector != nil {
+		s.selector.Bind(s.current.problem)
+	}
+}
+
+// leap is an independence Metropolis step, at the cost of one pass of the filter.
+func (s *sampler) leap() {
+	next, hastings := s.proposal.draw(s.rng, s.current.at)
+	s.tried++
+	if s.rng.Accept(s.try(next) - s.score(&s.current) + hastings) {
+		s.accepted++
+		s.accept()
+	}
+}
+
+func (s *sampler) slice(d int) {
+	start := s.current.at
+	at := start
+	at[d] = s.rng.Slice(start[d], sliceWidths[d], func(x float64) float64 {
+		if x == start[d] {
+			return s.score(&s.current)
+		}
+		at[d] = x
+		return s.try(at)
+	})
+	// A slice step that moves ends on the point that it tried last.
+	if at != start {
+		s.accept()
+	}
+}
+
+var (
+	sliceWidths = point{0.5, 2, 3}
+	unitScales  = statespace.Scales{Noise: 1, Level: 1, Season: 1}
+)
+
+func (s *sampler) drawControls() (work float64) {
+	if s.selector == nil {
+		return 0
+	}
+	work = s.selector.Sweep()
+	s.members = s.members[:0]
+	for j, in := range s.selector.State().Included {
+		if in != 0 {
+			s.members = append(s.members, j)
+		}
+	}
+	return work + s.scorer.TakeWork()
+}
+
+// Sweep implements chain.Sampler.
+func (s *sampler) Sweep() float64 {
+	if s.proposal.margins == nil {
+		for d := range s.dims() {
+			s.slice(d)
+		}
+	} else {
+		s.leap()
+		if s.rng.Float64() < s.sliceChance {
+			s.slice(s.rng.IntN(s.dims()))
+		}
+	}
+	s.proposal.remember(s.current.at)
+	return 200 + s.drawControls() + s.current.problem.takeWork() + s.trial.problem.takeWork()
+}
+
+// Tune implements chain.Sampler. The more leaps are refused, the more slice steps help out.
+func (s *sampler) Tune() {
+	s.proposal.fit(s.dims())
+	s.sliceChance = max(1.0/32, 1-2.5*(s.accepted+1)/(s.tried+4))
+	s.tried, s.accepted = 0, 0
+	if s.selector != nil {
+		s.selector.Tune()
+	}
+}
+
+// Record implements chain.Sampler. Latent is a draw of the pre-period's last state, in
+// standardised units.
+func (s *sampler) Record(draw *chain.Draw) {
+	scales, problem, y := s.current.scales, s.current.problem, s.data.y
+	draw.Scalars[0], draw.Scalars[1] = y.scale*scales.Noise, y.scale*scales.Level
+	if s.model.Seasons > 0 {
+		draw.Scalars[2] = y.scale * scales.Season
+	}
+	clear(draw.Beta)
+	clear(draw.Included)
+	var beta []float64
+	if s.selector != nil {
+		beta = s.selector.State().Beta
+		draw.Scalars[s.dims()] = float64(len(s.members))
+	}
+	for _, j := range s.members {
+		draw.Beta[s.data.kept[j]] = beta[j] * problem.unit * y.scale / s.data.controls[j].scale
+		draw.Included[s.data.kept[j]] = 1
+	}
+	if draw.Latent != nil {
+		problem.lastMean(draw.Latent, s.members, beta)
+		problem.filter.DrawLast(s.rng, draw.Latent)
+	}
+}

@@ -1,0 +1,149 @@
+package impact
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"bayesreg/core/linalg"
+)
+
+// Limits on a Series.
+const (
+	MaxTimes   = 1_000_000
+	MaxSeasons = 366
+)
+
+// Series is a response and its controls at evenly spaced times.
+type Series struct {
+	// Y is NaN where it is missing.
+	Y []float64
+	// X holds the controls one after another, each as long as Y. They may be NaN only where
+	// Y is not used, and such a time gets no prediction.
+	X []float64
+	// The pre-period is the times before PreEnd, and the post-period those from PostStart on.
+	PreEnd, PostStart int
+}
+
+// Controls returns the number of controls.
+func (s Series) Controls() int { return len(s.X) / max(len(s.Y), 1) }
+
+func (s Series) check(seasons int) error {
+	switch times := len(s.Y); {
+	case times > MaxTimes:
+		return fmt.Errorf("the series spans %d time steps, and the limit is %d: aggregate it", times, MaxTimes)
+	case s.PreEnd < 1 || s.PostStart < s.PreEnd || s.PostStart >= times:
+		return errors.New("the pre-period must come before the post-period, and neither may be empty")
+	case len(s.X)%times != 0:
+		return errors.New("each control must be as long as the response")
+	case seasons < 0 || seasons == 1 || seasons > MaxSeasons:
+		return fmt.Errorf("seasons must be between 2 and %d, not %d", MaxSeasons, seasons)
+	}
+	before, after := 0, 0
+	for t, y := range s.Y {
+		if s.used(t) && math.IsInf(y, 0) {
+			return fmt.Errorf("the response is infinite at time %d", t)
+		}
+		if s.used(t) && t < s.PreEnd {
+			before++
+		} else if s.used(t) {
+			after++
+		}
+	}
+	if least := max(3, seasons+2); before < least {
+		return fmt.Errorf("the pre-period has %d values of the response, and needs at least %d", before, least)
+	}
+	if after == 0 {
+		return errors.New("the post-period has no value of the response")
+	}
+	for i, x := range s.X {
+		if t := i % len(s.Y); math.IsInf(x, 0) || math.IsNaN(x) && s.used(t) {
+			return fmt.Errorf("control %d is %v at time %d", i/len(s.Y), x, t)
+		}
+	}
+	return nil
+}
+
+// used reports whether the response at time t is fitted or compared with its forecast.
+func (s Series) used(t int) bool {
+	return !math.IsNaN(s.Y[t]) && (t < s.PreEnd || t >= s.PostStart)
+}
+
+// column is a series in units of its pre-period's mean and sample standard deviation.
+type column struct {
+	values []float64 // at every time
+	fitted []float64 // in the pre-period, with zeros where the response is missing
+	mean   float64
+	scale  float64
+}
+
+// standardise returns false for a series that varies by no more than rounding.
+func standardise(values []float64, observed []bool) (column, bool) {
+	var seen []float64
+	for t, in := range observed {
+		if in {
+			seen = append(seen, values[t])
+		}
+	}
+	n, first, size := float64(len(seen)), seen[0], floats.Norm(seen, math.Inf(1))
+	floats.AddConst(-first, seen)
+	shift := floats.Sum(seen) / n
+	floats.AddConst(-shift, seen)
+	c := column{mean: first + shift, scale: floats.Norm(seen, 2) / math.Sqrt(n-1)}
+	if !(c.scale > 1e-15*size && c.scale <= math.MaxFloat64) {
+		return c, false
+	}
+	c.values, c.fitted = make([]float64, len(values)), make([]float64, len(observed))
+	for t, value := range values {
+		c.values[t] = (value - first - shift) / c.scale
+		if t < len(observed) && observed[t] {
+			c.fitted[t] = c.values[t]
+		}
+	}
+	return c, true
+}
+
+// standardised is a Series as the priors see it.
+type standardised struct {
+	Series
+	observed []bool // in the pre-period
+	count    int    // of observed
+	y        column
+	controls []column // those that vary in the pre-period
+	kept     []int    // the index of each in the Series
+}
+
+func newStandardised(series Series) (*standardised, error) {
+	s := &standardised{Series: series, observed: make([]bool, series.PreEnd)}
+	for t := range s.observed {
+		if s.observed[t] = series.used(t); s.observed[t] {
+			s.count++
+		}
+	}
+	var varies bool
+	if s.y, varies = standardise(series.Y, s.observed); !varies {
+		return nil, errors.New("the response is constant in the pre-period, so its noise cannot be learnt")
+	}
+	for j := range series.Controls() {
+		if control, varies := standardise(series.X[j*len(series.Y):][:len(series.Y)], s.observed); varies {
+			s.controls, s.kept = append(s.controls, control), append(s.kept, j)
+		}
+	}
+	return s, nil
+}
+
+// recentre measures the response from that many of its standard deviations above its mean.
+func (s *standardised) recentre(origin float64) {
+	s.y.mean += origin * s.y.scale
+	floats.AddConst(-origin, s.y.values)
+	floats.AddConst(-origin, s.y.fitted)
+}
+
+// Cross gives the controls' plain inner products in the pre-period, as subset.Crosser asks.
+func (s *standardised) Cross(j int, members []int, dst []float64) {
+	for i, member := range members {
+		dst[i] = linalg.Dot(s.controls[j].fitted, s.controls[member].fitted)
+	}
+}

@@ -1,0 +1,118 @@
+package impact
+
+import (
+	"slices"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+	"bayesreg/core/statespace"
+	"bayesreg/core/task"
+)
+
+// spareColumns is how many filtered controls are kept beyond those in the model.
+const spareColumns = 16
+
+// whitened is the regression that is left, at given scales, once the level and the seasons are
+// integrated out: its inner products are aᵀΣ⁻¹b, and its noise is known. A control is filtered
+// only when it is asked for, so hundreds of unlikely ones cost little.
+type whitened struct {
+	// The collapsed spike-and-slab asks for inner products alone, never for a fit or for rows.
+	linear.Problem
+
+	data   *standardised
+	filter *statespace.Filter
+	// unit is that of the coefficients: the regression is on unit·x.
+	unit     float64
+	y        filtered
+	columns  []*filtered // by control; nil unless it is held
+	held     []int
+	unused   []*filtered
+	work     float64
+	setCost  float64
+	passCost float64
+}
+
+type filtered struct {
+	innovations []float64
+	last        []float64 // the mean of the last state
+	// Its inner products with itself and with y.
+	square, response float64
+}
+
+func newWhitened(data *standardised, model statespace.Model, control *task.Control) *whitened {
+	w := &whitened{data: data, filter: statespace.NewFilter(model, data.observed, control), columns: make([]*filtered, len(data.controls))}
+	w.y = *w.newFiltered()
+	w.setCost, w.passCost = w.filter.Costs()
+	return w
+}
+
+func (w *whitened) newFiltered() *filtered {
+	return &filtered{innovations: make([]float64, w.data.PreEnd), last: make([]float64, w.filter.Size())}
+}
+
+// set moves to new scales, and returns the log likelihood of the model without controls.
+func (w *whitened) set(scales statespace.Scales, unit float64) float64 {
+	w.filter.Set(scales)
+	w.unit = unit
+	w.releaseAllBut(nil)
+	w.filter.Innovate(w.y.innovations, w.y.last, w.data.y.fitted)
+	w.y.square = w.filter.Inner(w.y.innovations, w.y.innovations)
+	w.work += w.setCost + w.passCost
+	return -(w.filter.LogDet() + w.y.square) / 2
+}
+
+func (w *whitened) releaseAllBut(members []int) {
+	w.held = slices.DeleteFunc(w.held, func(j int) bool {
+		if slices.Contains(members, j) {
+			return false
+		}
+		w.unused, w.columns[j] = append(w.unused, w.columns[j]), nil
+		return true
+	})
+}
+
+func (w *whitened) column(j int) *filtered {
+	if w.columns[j] != nil {
+		return w.columns[j]
+	}
+	if len(w.unused) == 0 {
+		w.unused = append(w.unused, w.newFiltered())
+	}
+	c := w.unused[len(w.unused)-1]
+	w.unused, w.held, w.columns[j] = w.unused[:len(w.unused)-1], append(w.held, j), c
+	w.filter.Innovate(c.innovations, c.last, w.data.controls[j].fitted)
+	c.square = w.unit * w.unit * w.filter.Inner(c.innovations, c.innovations)
+	c.response = w.unit * w.filter.Inner(c.innovations, w.y.innovations)
+	w.work += w.passCost
+	return c
+}
+
+// lastMean sets dst to the mean of the last state, given the members' coefficients.
+func (w *whitened) lastMean(dst []float64, members []int, beta []float64) {
+	copy(dst, w.y.last)
+	for _, j := range members {
+		linalg.Axpy(-w.unit*beta[j], w.column(j).last, dst)
+	}
+}
+
+func (w *whitened) takeWork() float64 {
+	work := w.work
+	w.work = 0
+	return work
+}
+
+func (w *whitened) Dims() (n, p int)           { return w.data.count, len(w.columns) }
+func (w *whitened) Square(j int) float64       { return w.column(j).square }
+func (w *whitened) Response(j int) float64     { return w.column(j).response }
+func (w *whitened) Sums() (yy, yf, ff float64) { return w.y.square, 0, 0 }
+func (w *whitened) Costs() linear.Costs        { return linear.Costs{Cross: 5 + float64(w.data.PreEnd)/5} }
+
+func (w *whitened) Cross(j int, members []int, dst []float64) {
+	if w.columns[j] == nil && len(w.held) >= len(members)+spareColumns {
+		w.releaseAllBut(members)
+	}
+	c := w.column(j)
+	for i, member := range members {
+		dst[i] = w.unit * w.unit * w.filter.Inner(c.innovations, w.column(member).innovations)
+	}
+}
