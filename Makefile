@@ -1,7 +1,82 @@
+# Each target does its own set-up, in this directory. All that it needs is Go, a C compiler
+# and Python 3.11 or later.
 PYTHON ?= python3
-BIN := .venv/bin
-NATIVE := python/bayesreg/_native
+GOLANGCI_VERSION := v2.15.0
 
-.PHONY: lib
-lib:
-	$(BIN)/python bindings/build.py $(NATIVE)
+BIN := .venv/bin
+UV := $(BIN)/uv
+GOLANGCI := .tools/golangci-lint
+
+.PHONY: demo test test-go test-python test-arviz1 test-race test-arm64 fuzz lint bench lib wheel clean
+
+demo: lib
+	$(BIN)/python examples/demo.py
+
+test: test-go test-python
+
+test-go:
+	go test ./...
+
+test-python: .venv/.dev lib
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
+
+# ArviZ 1.x needs Python 3.12 or later, so it has an environment of its own.
+test-arviz1: .venv-arviz1/.ready lib
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-arviz1/bin/pytest -q -n auto -m arviz $(ARGS)
+
+test-race:
+	go test -race -short ./...
+
+# Needs qemu-user.
+test-arm64:
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./core/...
+
+FUZZ_TIME ?= 30s
+fuzz:
+	for target in $$(go test -list '^Fuzz' ./capi | grep '^Fuzz'); do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) ./capi || exit 1; \
+	done
+
+lint: .venv/.dev $(GOLANGCI)
+	$(GOLANGCI) run ./...
+	cd core/linalg/gen && ../../../$(GOLANGCI) run ./...
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+bench: .venv/.dev lib
+	$(BIN)/python -m bench $(ARGS)
+
+# Rebuilds the library in place, after a change to the Go code or the header.
+lib: .venv/.ready
+	$(BIN)/python bindings/build.py python/bayesreg/_native
+
+wheel: $(UV)
+	$(UV) build -p .venv
+
+clean:
+	rm -rf .venv .venv-arviz1 .tools build dist wheelhouse python/*.egg-info
+	rm -f python/bayesreg/_native/libbayesreg.* python/bayesreg/_native/_abi.py
+
+$(UV):
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q uv
+
+.venv/.ready: pyproject.toml | $(UV)
+	$(UV) pip install -q -p .venv -e '.[sklearn]'
+	touch $@
+
+.venv/.dev: .venv/.ready
+	$(UV) pip install -q -p .venv -r pyproject.toml --all-extras --group dev
+	touch $@
+
+.venv-arviz1/.ready: pyproject.toml | $(UV)
+	$(UV) venv -q --allow-existing -p '$(ARVIZ1_PYTHON)' .venv-arviz1
+	$(UV) pip install -q -p .venv-arviz1 -e '.[sklearn]' --group test 'arviz>=1'
+	touch $@
+
+# A path or a version, for uv to find or fetch.
+ARVIZ1_PYTHON ?= >=3.12
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)

@@ -96,11 +96,11 @@ func (s *store) record(w *walker, draw int) {
 	w.view = Draw{Scalars: row(s.Scalars, s.total, at), Latent: row(s.Latent, s.total, at)}
 	if !s.Compact {
 		w.view.Beta, w.view.Included = row(s.Beta, s.total, at), row(s.Included, s.total, at)
-		w.Record(&w.view)
+		w.record(&w.view)
 		return
 	}
 	w.view.Beta, w.view.Included = w.state.Beta, w.state.Included
-	w.Record(&w.view)
+	w.record(&w.view)
 	entries := s.sparse[at][:0]
 	for j, in := range w.view.Included {
 		if in != 0 {

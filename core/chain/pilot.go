@@ -96,5 +96,5 @@ func (p *pilot) forecast(options Options) forecast {
 	}
 	// Undo the pilot's own thinning, as for an autoregression. Past the bound, noise hides the time.
 	time := 1 / math.Tanh(math.Atanh(min(least/total, 0.9))/float64(p.thin))
-	return forecast{time: time, settled: least >= max(40, 10*float64(p.chains))}
+	return forecast{time: time, settled: least >= max(20, 8*float64(p.chains))}
 }

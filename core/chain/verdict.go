@@ -2,7 +2,6 @@ package chain
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -29,7 +28,8 @@ const (
 // Verdict says whether the chains converged. Figures are zero if nothing was diagnosed.
 type Verdict struct {
 	Converged bool `json:"converged"`
-	// RHat is the largest and ESS the smallest, leaving out rare terms that passed.
+	// RHat is the largest and ESS the smallest, leaving out rare terms that passed. In a long
+	// run they may be those of a subsample, whose ESS is smaller than that of all the draws.
 	RHat float64 `json:"r_hat,omitzero"`
 	ESS  float64 `json:"ess,omitzero"`
 	// TargetESS is less than the constant if too few draws were asked for to reach that.
@@ -58,7 +58,7 @@ type standard struct{ excess, ess float64 }
 // newStandard returns the targets for the worst of count quantities. The targets are eased
 // only as far as chance alone would otherwise fail chains that mix well.
 func newStandard(chains, draws, count int) standard {
-	// With m half-chains, R̂ − 1 is about (m/ESS)·χ²ₘ₋₁/(2(m − 1)).
+	// With m half-chains, 2(R̂ − 1) is about (m/ESS)·χ²ₘ₋₁/(m − 1) − m/total.
 	halves, total := float64(2*chains), float64(chains*draws)
 	worstOf := func(count int) float64 {
 		return distuv.ChiSquared{K: halves - 1}.Quantile(1-0.01/float64(count)) / (halves - 1)
@@ -68,9 +68,9 @@ func newStandard(chains, draws, count int) standard {
 	if count > 1 {
 		chance = worstOf(count) / one
 	}
-	// Short chains are asked only for what they would show if half their draws were effective.
+	// Short chains are asked only for what they would show if most of their draws were effective.
 	return standard{
-		excess: chance * max(TargetRHat-1, halves/total*one),
+		excess: chance * max(TargetRHat-1, halves/total*(1.5*one-1)/2),
 		ess:    min(TargetESS, total/(2+14/math.Sqrt(total))) / math.Sqrt(chance),
 	}
 }
@@ -114,23 +114,26 @@ func leaders(count int, score func(j int) float64) []int {
 	return best
 }
 
-// summarize fails the run if a draw is not finite, which no amount of sampling would repair.
 func summarize[T float64 | int8](values []T, chains, draws int, options diagnostics.Options) []diagnostics.Summary {
 	summaries, err := diagnostics.Summarize(values, chains, draws, options)
 	must(err)
-	for _, summary := range summaries {
-		if math.IsNaN(summary.Bulk) {
-			task.Fail(errNotFinite)
-		}
-	}
 	return summaries
 }
 
-var errNotFinite = fmt.Errorf("%w: the sampler drew a value that is not finite", task.ErrInternal)
-
-// judge diagnoses every stored scalar and column.
+// judge diagnoses every stored scalar and column. Thinning loses information, so a long run
+// whose thinned draws pass with room to spare needs no closer look.
 func (r *run) judge() Verdict {
-	out, options := r.store, diagnostics.Options{Cores: r.Cores, Control: r.Control}
+	const enoughDraws, roomToSpare = 4000, 0.75
+	if thin := r.Draws / max(enoughDraws/r.Chains, 500); thin > 2 {
+		if verdict := r.judgeEvery(thin); verdict.shortfall < roomToSpare {
+			return verdict
+		}
+	}
+	return r.judgeEvery(1)
+}
+
+func (r *run) judgeEvery(thin int) Verdict {
+	out, options := r.store, diagnostics.Options{Thin: thin, Cores: r.Cores, Control: r.Control}
 	var flags []int8
 	if !r.model.Sparse { // a sparse coefficient's own draws show when it is in
 		flags = out.Included

@@ -1,6 +1,11 @@
 package chain
 
 import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
 	"bayesreg/core/memory"
 	"bayesreg/core/task"
 )
@@ -50,6 +55,14 @@ func (w *walker) advance(sweeps int) {
 		if !(w.work-w.polledAt < pollWork) {
 			w.report()
 		}
+	}
+}
+
+// record fails the run if the state is not finite, which no amount of sampling would repair.
+func (w *walker) record(draw *Draw) {
+	w.Record(draw)
+	if sum := floats.Sum(draw.Scalars) + floats.Sum(draw.Beta); math.IsNaN(sum - sum) {
+		task.Fail(fmt.Errorf("%w: the sampler drew a value that is not finite", task.ErrInternal))
 	}
 }
 

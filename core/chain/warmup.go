@@ -61,7 +61,7 @@ func (r *run) window(p *pilot, sweeps int, closely bool) {
 		w.advance(sweeps - p.draws*p.thin)
 		for draw := range p.draws {
 			w.advance(p.thin)
-			w.Record(&w.state)
+			w.record(&w.state)
 			p.watch(w.chain, draw, &w.state)
 		}
 		w.Tune()
@@ -79,7 +79,7 @@ func (r *run) plannedThin(f forecast) int {
 	}
 	// R-hat < 1.01 takes about 100 effective draws from each half-chain.
 	total := float64(r.Chains * r.Draws)
-	share := min(max(800, 200*float64(r.Chains))/total, 0.6)
+	share := min(max(600, 200*float64(r.Chains))/total, 0.5)
 	// Thinning an autoregression whose time is τ by k leaves a share tanh(k·atanh(1/τ)) effective.
 	wanted := math.Atanh(share) / math.Atanh(1/max(f.time, 1))
 	affordable := r.affordableSweeps() / float64(r.Draws)

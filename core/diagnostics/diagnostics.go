@@ -39,6 +39,8 @@ type Options struct {
 	Prob   float64 `json:"prob"`
 	Tail   bool    `json:"ess_tail"`
 	OfMean bool    `json:"ess_mean"`
+	// Thin, if above 1, looks only at every Thin-th draw.
+	Thin int `json:"-"`
 	// Cores bounds the threads. Zero uses every core.
 	Cores   int           `json:"cores"`
 	Control *task.Control `json:"-"`
@@ -52,8 +54,10 @@ func Summarize[T float64 | int8](values []T, chains, draws int, options Options)
 	if !(options.Prob >= 0 && options.Prob < 1) {
 		return nil, fmt.Errorf("prob must be between 0 and 1, not %g", options.Prob)
 	}
+	columns := len(values) / (chains * draws)
+	thin := min(max(options.Thin, 1), draws)
+	stored, draws := draws, draws/thin
 	total := chains * draws
-	columns := len(values) / total
 	if columns == 0 {
 		return nil, nil
 	}
@@ -73,7 +77,9 @@ func Summarize[T float64 | int8](values []T, chains, draws int, options Options)
 				return
 			}
 			count := min(width, columns-first)
-			transpose(block, values[first:], total, count, columns)
+			for chain := range chains {
+				transpose(block[chain*draws:], total+padding, values[chain*stored*columns+first:], thin*columns, draws, count)
+			}
 			for j := range count {
 				summaries[first+j] = summarize(s, block[j*(total+padding):][:total], options)
 				options.Control.Advance(1)
@@ -102,10 +108,20 @@ func divide(total, columns, cores int) (workers, width int) {
 // padding keeps the rows of a transposed block out of each other's cache sets.
 const padding = 72
 
-func transpose[T any](dst, src []T, rows, columns, stride int) {
-	for i := range rows {
-		for j, value := range src[i*stride:][:columns] {
-			dst[j*(rows+padding)+i] = value
+// transpose reads four rows at a time, so that their cache misses overlap.
+func transpose[T any](dst []T, dstStride int, src []T, srcStride, rows, columns int) {
+	row := func(i int) []T { return src[i*srcStride:][:columns] }
+	i := 0
+	for ; i+4 <= rows; i += 4 {
+		a, b, c, d := row(i), row(i+1), row(i+2), row(i+3)
+		for j := range a {
+			out := dst[j*dstStride+i:][:4]
+			out[0], out[1], out[2], out[3] = a[j], b[j], c[j], d[j]
+		}
+	}
+	for ; i < rows; i++ {
+		for j, value := range row(i) {
+			dst[j*dstStride+i] = value
 		}
 	}
 }
