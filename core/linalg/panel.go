@@ -30,7 +30,7 @@ func (b *buffer) take(n int) []float64 {
 	if len(*b) < n+line {
 		*b = make([]float64, n+n/8+line)
 	}
-	skip := -(uintptr(unsafe.Pointer(&(*b)[0])) / 8) % line //nolint:gosec // only the alignment is read
+	skip := -(uintptr(unsafe.Pointer(&(*b)[0])) / 8) % line
 	return (*b)[skip:][:n:n]
 }
 
@@ -141,7 +141,8 @@ func multiply(c []float64, ldc int, part region, alpha float64, a, b *panel) {
 			anyFrom, allTo := part.span(top, b.cols)
 			allFrom, anyTo := part.span(bottom, b.cols)
 			end := min(group+groupCols/w, (anyTo+w-1)/w)
-			for s, strips := max(group, anyFrom/w), 0; s < end; s += strips {
+			var strips int
+			for s := max(group, anyFrom/w); s < end; s += strips {
 				if strips = min(3, end-s); end-s == 4 {
 					strips = 2 // a lone strip would be bound by its loads
 				}

@@ -134,7 +134,7 @@ func tileGo(c []float64, ldc, cStep int, alpha float64, a, b []float64, bStep, s
 // stripRows views a strip as rows, which spares the loops over it their bounds checks.
 func stripRows(strip []float64, depth int) [][portableLanes]float64 {
 	strip = strip[:depth*portableLanes]
-	return unsafe.Slice((*[portableLanes]float64)(strip), depth) //nolint:gosec // the length was just checked
+	return unsafe.Slice((*[portableLanes]float64)(strip), depth)
 }
 
 // halfTile finds rows i and i+1 of AᵀB: as many sums as fit in the registers.
