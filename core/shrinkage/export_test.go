@@ -1,0 +1,10 @@
+package shrinkage
+
+// Force makes a sweep of the scan, which alone reaches every λⱼ, and the named moves.
+func (s *Sampler) Force(names ...string) {
+	moves := map[string]func(bool){"recentre": s.recentre, "split": s.split.move, "block": s.block.move}
+	s.moves = []func(bool){s.scan}
+	for _, name := range names {
+		s.moves = append(s.moves, moves[name])
+	}
+}
