@@ -1,0 +1,82 @@
+package family
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+)
+
+// anchor is where the chain has been: the mean and variance of each row's linear predictor
+// over the last window. Stand-ins for the likelihood are fitted there.
+type anchor struct {
+	mean, variance []float64
+	// Weighted sums of η − mean and of its square, in the current window.
+	sum, squares []float64
+	weight       float64
+	sweeps       int
+}
+
+func newAnchor(rows int) *anchor {
+	return &anchor{
+		mean: make([]float64, rows), variance: make([]float64, rows),
+		sum: make([]float64, rows), squares: make([]float64, rows),
+	}
+}
+
+// observe notes ever fewer sweeps as a window grows, since the last window has no use for them.
+func (a *anchor) observe(eta []float64) {
+	stride := 1 + a.sweeps/128
+	if a.sweeps++; a.sweeps%stride != 0 {
+		return
+	}
+	weight := float64(stride)
+	a.weight += weight
+	for i, eta := range eta {
+		gap := eta - a.mean[i]
+		a.sum[i] += weight * gap
+		a.squares[i] += weight * gap * gap
+	}
+}
+
+// settle ends a window.
+func (a *anchor) settle() {
+	if a.weight == 0 {
+		return
+	}
+	linalg.Scale(1/a.weight, a.sum)
+	for i, gap := range a.sum {
+		a.mean[i] += gap
+		a.variance[i] = max(a.squares[i]/a.weight-gap*gap, 0)
+	}
+	clear(a.sum)
+	clear(a.squares)
+	a.weight, a.sweeps = 0, 0
+}
+
+// Gauss-Hermite rules for the standard normal: one for narrow rows, one for the others.
+var (
+	narrowRule = []node{{0, 1}}
+	wideRule   = []node{
+		{0, 0.4571428571}, {-1.1544053947, 0.2401231786}, {1.1544053947, 0.2401231786},
+		{-2.3667594107, 0.0307571240}, {2.3667594107, 0.0307571240},
+		{-3.7504397177, 0.0005482689}, {3.7504397177, 0.0005482689},
+	}
+)
+
+type node struct{ at, weight float64 }
+
+// derivatives averages a row's slope and curvature over a normal linear predictor. A Gaussian with
+// those is the best in the sense of Opper and Archambeau (2009). The last result is the average η,
+// weighted by curvature.
+func (a *anchor) derivatives(likelihood *logit, row int) (slope, curvature, centre float64) {
+	spread, rule := math.Sqrt(a.variance[row]), wideRule
+	if spread < 0.1 {
+		rule = narrowRule
+	}
+	for _, node := range rule {
+		eta := a.mean[row] + spread*node.at
+		s, c := likelihood.derivatives(row, eta)
+		slope, curvature, centre = slope+node.weight*s, curvature+node.weight*c, centre+node.weight*c*eta
+	}
+	return slope, curvature, centre / max(curvature, math.SmallestNonzeroFloat64)
+}

@@ -1,0 +1,188 @@
+package family
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+)
+
+// parameter is a logit likelihood's own unknown. Updating it rewrites the likelihood.
+type parameter interface {
+	update(rng *random.Rand, eta []float64) (work float64)
+	tune()
+	value() float64
+}
+
+// useLogit completes a model whose chains each take a likelihood, and perhaps its parameter, from next.
+func (m *Model) useLogit(next func() (*logit, parameter)) error {
+	m.designWeights = m.relativeWeights()
+	m.newChain = func(base *link) Chain {
+		likelihood, own := next()
+		return newLogitChain(base, likelihood, own)
+	}
+	return m.checkFrequencies()
+}
+
+// logitChain mixes three exact moves: plain Pólya-Gamma augmentation, which is safe anywhere,
+// calibrated augmentation, and a Metropolis step from a fixed Gaussian approximation. It also
+// stretches the linear predictor as a whole.
+type logitChain struct {
+	*link
+	proposer  linear.Proposer
+	truth     *logit
+	parameter parameter // nil if there is none
+
+	now, next point
+	logLik    float64 // of now, or NaN if it is not known
+	bound     *gaussianRows
+	work      float64
+
+	moves                    mixture
+	plain, calibrated, fixed move
+	softened                 *logit
+	reach                    float64
+	approximation            quadratic
+	anchor                   *anchor
+	curvature                []float64 // at the anchor: the metric of distances
+	stretch                  stretchMove
+	averages                 []float64
+	sweeps, windowWork       float64 // since the last Tune
+}
+
+func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
+	n := len(truth.shift)
+	c := &logitChain{
+		link: base, proposer: base.Sampler.(linear.Proposer), truth: truth, parameter: own,
+		now: newPoint(n), next: newPoint(n), softened: newLogit(n), reach: firstReach,
+		anchor: newAnchor(n), curvature: make([]float64, n), averages: make([]float64, len(base.design.Kept)),
+		approximation: quadratic{newGaussianRows(base.design, true), make([]float64, n)},
+	}
+	c.plain = move{standIn: augmented{truth, c.latent}, exact: true, inner: 1, chance: 0.2}
+	c.calibrated = move{standIn: augmented{c.softened, c.latent}, inner: 1, chance: 0.3}
+	c.fixed = move{standIn: c.approximation, inner: 1, chance: 0.5}
+	c.moves = mixture{&c.plain, &c.calibrated, &c.fixed}
+	c.stretch.chance = 1
+	c.start()
+	return c
+}
+
+// Sweep implements Chain.
+func (c *logitChain) Sweep() float64 {
+	c.step(c.moves.pick(c.rng))
+	if c.rng.Float64() < c.stretch.chance {
+		c.stretchPredictor()
+	}
+	c.updateParameter()
+	c.observe()
+	work := c.work
+	c.work, c.windowWork = 0, c.windowWork+work
+	return work
+}
+
+func (c *logitChain) updateParameter() {
+	if c.parameter != nil {
+		c.work += c.parameter.update(c.rng, c.now.eta)
+		c.logLik = math.NaN()
+	}
+}
+
+// step tries one move and keeps its record.
+func (c *logitChain) step(m *move) {
+	before := c.work
+	if m == &c.calibrated && c.parameter != nil {
+		c.work += c.softened.calibrate(c.truth, c.anchor, c.reach)
+	}
+	sweepWork := c.propose(m)
+	logLik, accept := math.NaN(), true
+	if !m.exact {
+		logLik = c.logLikelihood(c.next.eta)
+		accept = c.rng.Accept(logLik - c.currentLogLik() - m.logLikelihood(c.next.eta) + m.logLikelihood(c.now.eta))
+		c.work += logitWork * float64(len(c.now.eta))
+	}
+	if accept {
+		m.accepted++
+		m.distance += squaredDistance(c.now.eta, c.next.eta, c.curvature, c.approximation.gap)
+	}
+	c.finish(accept, logLik)
+	m.tries, m.sweeps = m.tries+1, m.sweeps+float64(m.inner)
+	m.sweepWork, m.otherWork = m.sweepWork+sweepWork, m.otherWork+c.work-before-sweepWork
+}
+
+// propose runs the prior on a move's stand-in, sets next, and returns the work of the sweeps.
+func (c *logitChain) propose(m *move) (sweepWork float64) {
+	rows, work := m.pose(c.rng, c.now.eta)
+	c.bind(rows)
+	if !m.exact {
+		c.proposer.Save()
+	}
+	for range m.inner {
+		sweepWork += c.proposer.Sweep()
+	}
+	c.work += work + sweepWork + c.draw(&c.next, rows)
+	return sweepWork
+}
+
+// bind spares the prior the work of binding to the problem that it already holds.
+func (c *logitChain) bind(rows *gaussianRows) {
+	if rows != c.bound || rows.changed {
+		c.proposer.Bind(rows.Problem())
+		c.bound, rows.changed = rows, false
+	}
+}
+
+func (c *logitChain) finish(accept bool, logLik float64) {
+	if accept {
+		c.now, c.next, c.logLik = c.next, c.now, logLik
+	} else {
+		c.proposer.Restore()
+		c.bound = nil
+	}
+}
+
+func (c *logitChain) logLikelihood(eta []float64) float64 {
+	c.work += 50 + logitWork*float64(len(eta))
+	return c.truth.logLikelihood(eta)
+}
+
+func (c *logitChain) currentLogLik() float64 {
+	if math.IsNaN(c.logLik) {
+		c.logLik = c.logLikelihood(c.now.eta)
+	}
+	return c.logLik
+}
+
+// observe averages the states themselves: the prior's own averages are under the stand-ins.
+func (c *logitChain) observe() {
+	c.anchor.observe(c.now.eta)
+	state := c.State()
+	for j, in := range state.Included {
+		if in != 0 {
+			c.averages[j]++
+		}
+	}
+	if state.Included == nil {
+		linalg.Axpy(1, state.Shrinkage, c.averages)
+	}
+	c.sweeps++
+	c.work += 100 + float64(len(c.averages))/2
+}
+
+// Averages implements Chain.
+func (c *logitChain) Averages(dst []float64) {
+	for j, sum := range c.averages {
+		dst[j] = sum / c.sweeps
+	}
+}
+
+// Intercept implements Chain.
+func (c *logitChain) Intercept() float64 { return c.now.intercept }
+
+// Extra implements Chain.
+func (c *logitChain) Extra() float64 {
+	if c.parameter == nil {
+		return 0
+	}
+	return c.parameter.value()
+}

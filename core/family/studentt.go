@@ -1,0 +1,100 @@
+package family
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"bayesreg/core/linalg"
+)
+
+// The prior on ν is Gamma(2, rate 0.1) (Juárez and Steel 2010), cut off where y would have no mean.
+const (
+	nuShape, nuRate = 2, 0.1
+	leastNu         = 1
+)
+
+// studentT is y = η + σ/√weight · t_ν. Given λ ~ Gamma(ν/2, rate ν/2), a row is Gaussian with
+// weight·λ for its weight.
+func studentT(m *Model) error {
+	m.HasSigma, m.Extra, m.response, m.designWeights = true, "nu", m.net(), m.Weights
+	m.newChain = func(base *link) Chain {
+		d := base.design
+		c := &studentChain{
+			link: base, outcome: m.Outcome, now: newPoint(d.Rows),
+			squares: make([]float64, d.Rows), logNu: math.Log(2) + base.rng.Float64(),
+		}
+		for i, y := range m.response {
+			c.latent.weights[i], c.latent.response[i] = m.weight(i), (y-d.ResponseMean)/d.ResponseScale
+		}
+		c.sweepPrior()
+		return c
+	}
+	return nil
+}
+
+type studentChain struct {
+	*link
+	outcome Outcome
+	now     point
+	squares []float64 // weight·residual²/σ²
+	logNu   float64
+	slider  slider
+	terms   [block]float64
+}
+
+// Sweep implements Chain. It draws ν with the λ integrated out, then the λ, then all else.
+func (c *studentChain) Sweep() float64 {
+	sigma := c.State().Sigma
+	precision := 1 / (sigma * sigma)
+	for i, eta := range c.now.eta {
+		residual := c.latent.response[i] - eta
+		c.squares[i] = c.outcome.weight(i) * residual * residual * precision
+	}
+	var evaluations float64
+	c.logNu, evaluations = c.slider.move(c.rng, c.logNu, c.logDensity)
+	nu := c.Extra()
+	for i, square := range c.squares {
+		c.latent.weights[i] = c.outcome.weight(i) * 2 * c.rng.Gamma((nu+1)/2) / (nu + square)
+	}
+	return (20+evaluations)*float64(len(c.squares)) + 100*evaluations + c.sweepPrior()
+}
+
+func (c *studentChain) sweepPrior() (work float64) {
+	work = c.latent.publish()
+	c.Bind(c.latent.Problem())
+	work += c.Sampler.Sweep()
+	return work + c.draw(&c.now, c.latent)
+}
+
+// logDensity is the conditional of log ν.
+func (c *studentChain) logDensity(logNu float64) float64 {
+	nu := math.Exp(logNu)
+	if nu < leastNu {
+		return math.Inf(-1)
+	}
+	sum, inverse := 0.0, 1/nu
+	for start := 0; start < len(c.squares); start += block {
+		terms := c.terms[:copy(c.terms[:], c.squares[start:])]
+		for i, square := range terms {
+			terms[i] = 1 + square*inverse
+		}
+		linalg.Log(terms, terms)
+		sum += floats.Sum(terms)
+	}
+	upper, _ := math.Lgamma((nu + 1) / 2)
+	lower, _ := math.Lgamma(nu / 2)
+	return nuShape*logNu - nuRate*nu + float64(c.design.N)*(upper-lower-logNu/2) - (nu+1)/2*sum
+}
+
+// Tune implements Chain.
+func (c *studentChain) Tune() {
+	c.slider.tune()
+	c.Sampler.Tune()
+}
+
+// Intercept implements Chain.
+func (c *studentChain) Intercept() float64 { return c.now.intercept }
+
+// Extra implements Chain.
+func (c *studentChain) Extra() float64 { return math.Exp(c.logNu) }
