@@ -1,0 +1,163 @@
+package design
+
+import (
+	"math"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/task"
+)
+
+const (
+	// A stripe is a run of rows with moments of its own. Their number depends on the shape
+	// alone, and they merge in order, so the result does not depend on the cores.
+	maxStripes  = 64
+	stripeWork  = 1 << 24  // the fewest products worth a goroutine
+	stripeBytes = 64 << 20 // for the moments of all stripes
+	// A block is the rows between two polls.
+	blockWork = 1 << 31
+	// pilotRows are averaged for the point about which a stripe's products are taken.
+	pilotRows = 16
+	// maxCancellation is how much of a sum of squares the move from that point to the mean may remove.
+	maxCancellation = 0.99
+)
+
+// accumulate finds the moments in one pass over the rows, without copying them.
+func (x Dense) accumulate(d *Design) (*Moments, error) {
+	if err := x.check(); err != nil {
+		return nil, err
+	}
+	size := (x.Cols + 2) * (x.Cols + 2)
+	stripes := make([]*Moments, max(1, min(maxStripes, stripeBytes/(8*size), x.Rows/1024, x.Rows/(1+stripeWork/size))))
+	d.options.Control.Begin(task.Reading, x.Rows)
+	err := task.Parallel(d.options.Cores, len(stripes), func(k int) {
+		from, to := k*x.Rows/len(stripes), (k+1)*x.Rows/len(stripes)
+		stripes[k] = stripe{x, d.y, d.options.Weights, from, to, d.options.Control}.moments()
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Look before merging, which would spread a NaN to other columns' products.
+	for _, part := range stripes {
+		if err := x.checkSquares(d, part); err != nil {
+			return nil, err
+		}
+	}
+	for _, part := range stripes[1:] {
+		stripes[0].merge(part)
+	}
+	return stripes[0], x.checkSquares(d, stripes[0])
+}
+
+func (x Dense) checkSquares(d *Design, m *Moments) error {
+	for j := range m.Cols + 1 {
+		if !finite(m.Products[j*(m.Cols+2)]) {
+			return d.notFinite(j, func(i int) float64 { return x.at(i, j) })
+		}
+	}
+	return nil
+}
+
+type stripe struct {
+	x          Dense
+	y, weights []float64
+	from, to   int
+	control    *task.Control
+}
+
+func (s stripe) moments() *Moments {
+	order := s.x.Cols + 1
+	m := &Moments{Cols: s.x.Cols, Means: s.pilot()}
+	for i := s.from; i < s.to; i++ {
+		if w := s.weight(i); w > 0 {
+			m.Rows++
+			m.Weight += w
+		}
+	}
+	// The products of [X y 1] hold the sums in their last row.
+	products := allocate((order+1)*(order+1), "the moments")
+	gaps := make([]float64, order)
+	// Uneven weights can put the pilot far from the mean. Then go again, from the mean.
+	for attempt, far := 0, true; far && attempt < 3; attempt++ {
+		clear(products)
+		s.addProducts(products, m.Means, attempt == 0)
+		far = false
+		for j := 0; j < order && m.Rows > 0; j++ {
+			gaps[j] = products[order*(order+1)+j] / m.Weight
+			moved := m.Means[j] + gaps[j]
+			far = far || moved != m.Means[j] && m.Weight*gaps[j]*gaps[j] > maxCancellation*products[j*(order+2)]
+			m.Means[j] = moved
+		}
+	}
+	m.Products = products[:order*order]
+	for i := range order {
+		from, to := products[i*(order+1):], m.Products[i*order:]
+		for j := range i + 1 {
+			to[j] = from[j] - m.Weight*gaps[i]*gaps[j]
+		}
+		to[i] = max(to[i], 0)
+	}
+	mirror(m.Products, order)
+	return m
+}
+
+func (s stripe) weight(i int) float64 {
+	if s.weights == nil {
+		return 1
+	}
+	return s.weights[i]
+}
+
+// pilot returns the weighted mean of a few rows of [X y]. It is exact for a constant column.
+func (s stripe) pilot() []float64 {
+	mean, total := make([]float64, s.x.Cols+1), 0.0
+	for i := s.from; i < s.to; i++ {
+		w := s.weight(i)
+		if w == 0 {
+			continue
+		}
+		total += w
+		share := w / total
+		for j := range s.x.Cols {
+			mean[j] += share * (s.x.at(i, j) - mean[j])
+		}
+		if s.y != nil {
+			mean[s.x.Cols] += share * (s.y[i] - mean[s.x.Cols])
+		}
+		i += (s.to - s.from) / pilotRows
+	}
+	return mean
+}
+
+// addProducts adds the weighted products of [X y 1], with X and y taken about origin.
+func (s stripe) addProducts(products, origin []float64, report bool) {
+	cols := s.x.Cols
+	block := min(s.to-s.from, max(128, min(4096, blockWork/len(products))))
+	response, root := make([]float64, block), make([]float64, block)
+	table := linalg.Table{
+		Cols: cols, RowStride: s.x.RowStride, ColStride: s.x.ColStride,
+		Shift: origin, Extra: [][]float64{response, root},
+	}
+	if s.weights != nil {
+		table.Scale = root
+	}
+	for first := s.from; first < s.to; first += block {
+		table.Rows = min(block, s.to-first)
+		if cols > 0 {
+			table.Data = s.x.Data[first*s.x.RowStride:]
+		}
+		for i := range table.Rows {
+			root[i] = 1
+			if s.weights != nil {
+				root[i] = math.Sqrt(s.weights[first+i])
+			}
+			if s.y != nil {
+				response[i] = root[i] * (s.y[first+i] - origin[cols])
+			}
+		}
+		linalg.AddTableGram(products, cols+2, &table)
+		if report {
+			s.control.Advance(table.Rows)
+		}
+		s.control.Poll()
+	}
+}

@@ -1,0 +1,177 @@
+package design
+
+import (
+	"math"
+
+	"bayesreg/core/linear"
+)
+
+type layout int
+
+const (
+	packed  layout = iota // a dense X, copied
+	strided               // a dense X, read where it lies
+	sparse
+	momentsOnly
+)
+
+const (
+	// A dense X is copied up to these sizes. Only likelihoods with latent weights ever ask for
+	// the columns of a tall one.
+	maxCopyBytes     = 100 << 20
+	maxTallCopyBytes = 2 << 30
+	// The Gram matrix is formed at once up to smallGram columns, or tallGram if X is much the
+	// larger. It is formed on request up to maxSquare, which bounds Outer's rows too.
+	smallGram = 2048
+	tallGram  = 5000
+	maxSquare = 8192
+	// A chain's cached and packed columns may each take this much, or a share of a large X.
+	minBudgetBytes = 32 << 20
+	budgetShare    = 1.0 / 24
+)
+
+// Work, in about a nanosecond.
+const (
+	lookupCost   = 1.5
+	callCost     = 5
+	cachedCost   = 0.08 // for each element of a dot product or an update, in cache
+	streamedCost = 0.3  // the same, from memory
+	scatterCost  = 1.5  // the same, for a non-zero
+	panelCost    = 1.5  // to gather an element of a panel
+	missCost     = 5    // to gather an element of a lone column
+	productCost  = 0.04 // for each multiplication in a matrix product
+	cacheBytes   = 16 << 20
+)
+
+// shape is the cost model: every choice of algorithm in this package follows from it.
+type shape struct {
+	layout layout
+	n, p   int
+	bytes  float64 // of X
+	// The work to fetch a column out of order, to fetch one in a scan, and to multiply by one.
+	fetch, scan, dot float64
+	// The work to form a column of the Gram matrix, all of it, and the outer product.
+	gramColumn, gram, outer float64
+	onGram                  bool
+}
+
+func denseShape(x Dense) shape {
+	n, p := float64(x.Rows), float64(x.Cols)
+	s := shape{n: x.Rows, p: x.Cols, bytes: 8 * n * p, dot: callCost + n*cachedCost}
+	s.onGram = p <= smallGram && p <= 16*n || p <= tallGram && 2*p <= n
+	s.scan = n * (elementCost(s.bytes) - cachedCost)
+	s.fetch = s.scan
+	if s.bytes > maxCopyBytes && (2*p > n || !s.onGram || s.bytes > maxTallCopyBytes) {
+		s.layout, s.scan, s.fetch = strided, n*panelCost, n*missCost
+		if x.RowStride == 1 {
+			s.scan, s.fetch = 2*n*streamedCost, 2*n*streamedCost
+		}
+	}
+	s.gramColumn = p * (callCost + n*elementCost(s.bytes))
+	s.gram, s.outer = n*p*(p/2*productCost+1)+2*p*p, n*p*(n/2*productCost+0.5)+n*n
+	return s
+}
+
+func sparseShape(byRow *compressed) shape {
+	n, p, count := float64(byRow.lines()), float64(byRow.length), float64(len(byRow.index))
+	pairs := 0.0 // of non-zeros that share a row
+	for i := range byRow.lines() {
+		length := float64(len(byRow.line(i).rows))
+		pairs += length * (length + 2*callCost)
+	}
+	perColumn := count / max(p, 1)
+	s := shape{layout: sparse, n: byRow.lines(), p: byRow.length, bytes: 12 * count}
+	s.dot, s.fetch = callCost+perColumn*scatterCost, 2*perColumn*scatterCost
+	s.gramColumn = p + pairs/max(p, 1)*scatterCost
+	s.gram, s.outer = pairs*scatterCost+2*p*p, count*perColumn*scatterCost+2*n*n
+	// Worth it if it costs no more than a few hundred scans, or next to nothing.
+	s.onGram = p <= smallGram && s.gram <= max(300*p*s.dot, 1e6)
+	return s
+}
+
+func elementCost(bytes float64) float64 {
+	if bytes <= cacheBytes {
+		return cachedCost
+	}
+	return streamedCost
+}
+
+// crossesOnGram says whether to form the Gram matrix for weights that will last.
+func (s shape) crossesOnGram() bool { return s.onGram || s.layout == momentsOnly }
+
+// fitsOnGram says whether the running fit, too, is cheaper there: O(p) against O(n) a step.
+func (s shape) fitsOnGram() bool {
+	switch s.layout {
+	case momentsOnly:
+		return true
+	case sparse:
+		return s.onGram && s.gramCosts().AddFit <= 2*s.dot
+	default:
+		return s.onGram && 2*s.p <= 3*s.n
+	}
+}
+
+func (s shape) gramCosts() linear.Costs {
+	p := float64(s.p)
+	return linear.Costs{
+		Cross: lookupCost, Response: lookupCost, Fit: lookupCost,
+		AddFit: callCost + p*elementCost(8*p*p), Outer: s.outerCost(),
+	}
+}
+
+// rowsCosts prices a rowsProblem whose weights last, or else change at every sweep.
+func (s shape) rowsCosts(lasting bool) linear.Costs {
+	costs := linear.Costs{
+		Cross: s.dot, Response: s.fetch + 3*s.dot, Fit: s.scan + s.dot, AddFit: s.dot,
+		Gram: s.gram, Outer: s.outerCost(),
+	}
+	if lasting {
+		// Most members are cached; about one in ten is too new.
+		costs.Cross, costs.Response = 2*lookupCost+(s.dot+s.fetch/4)/10, 2*lookupCost
+	}
+	if s.p > maxSquare {
+		costs.Gram = math.Inf(1)
+	}
+	return costs
+}
+
+func (s shape) outerCost() float64 {
+	if s.layout == momentsOnly || s.n > maxSquare {
+		return math.Inf(1)
+	}
+	return s.outer
+}
+
+func (s shape) budget() float64 { return max(minBudgetBytes, budgetShare*s.bytes) }
+
+// cacheLimit is the most columns of the Gram matrix that a chain caches.
+func (s shape) cacheLimit() int { return max(1, min(s.p, int(s.budget()/8)/max(s.p, 1))) }
+
+// packLimit is the most members' columns that a chain packs.
+func (s shape) packLimit() int {
+	if s.layout == sparse {
+		return 0
+	}
+	return min(s.p, int(s.budget()/8)/s.n)
+}
+
+// Workspace bounds the bytes of one [Design.Problem] or, if latent is set, of one
+// [Design.Working] or [Design.Frozen]. Gram matrices and copies of X that are made on request
+// check the memory themselves, and fail the enclosing task if it is short.
+func (d *Design) Workspace(latent bool) float64 {
+	s := d.shape
+	n, p := float64(s.n), float64(s.p)
+	if s.layout == momentsOnly || s.fitsOnGram() && !latent {
+		return 8 * 2 * p
+	}
+	values := 12*n + 10*p + 1.25*n*float64(s.packLimit())
+	if !s.onGram {
+		values += p * float64(s.cacheLimit())
+	} else if latent {
+		values += p * p
+	}
+	if s.layout == strided {
+		values += n * float64(panelWidth(s.n))
+	}
+	return 8 * values
+}

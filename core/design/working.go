@@ -1,0 +1,108 @@
+package design
+
+import (
+	"errors"
+
+	"bayesreg/core/linear"
+	"bayesreg/core/task"
+)
+
+// ErrNeedsRows is returned when moments are asked for what only rows can give.
+var ErrNeedsRows = errors.New(`moments can only fit family="gaussian": other families need the rows themselves`)
+
+// Working is one chain's regression on a design's columns, under weights and a response that
+// the chain replaces. If the design has an intercept, its Problem is centred by those weights.
+type Working struct {
+	d      *Design
+	rows   *rowsProblem
+	onGram *gramProblem // if that is the Problem
+	frozen bool
+	buffer []float64 // for the Gram matrix
+}
+
+// Working returns a problem whose weights change at every sweep: an update costs O(n), and
+// each column is paid for when it is visited.
+func (d *Design) Working() (*Working, error) { return d.newWorking(false) }
+
+// Frozen returns a problem whose weights change seldom: an update costs as much as [New], and
+// sweeps as little as on [Design.Problem].
+func (d *Design) Frozen() (*Working, error) { return d.newWorking(true) }
+
+func (d *Design) newWorking(frozen bool) (*Working, error) {
+	if d.store == nil {
+		return nil, ErrNeedsRows
+	}
+	w := &Working{d: d, frozen: frozen}
+	err := task.Run(func() error {
+		n, p := d.Rows, len(d.Kept)
+		all := allocate(4*n, "the latent weights")
+		latent := &weighting{
+			products: newProducts(p), intercept: d.options.Intercept, version: make([]int, p),
+			weights: all[:n], y: all[n : 2*n], weightedY: all[2*n : 3*n], work: all[3*n:],
+		}
+		w.rows = newRowsProblem(d, latent, func() []float64 {
+			w.buffer = latent.formGram(w.buffer, w.rows.store)
+			return w.buffer
+		})
+		w.rows.costs, w.rows.members.caches = d.shape.rowsCosts(frozen), frozen
+		if frozen && d.shape.fitsOnGram() {
+			w.onGram = newGramProblem(&latent.products, nil, d.shape, w.rows.Rows)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Problem returns the regression, always the same one. It may be used after the first Update.
+func (w *Working) Problem() linear.Problem {
+	if w.onGram != nil {
+		return w.onGram
+	}
+	return w.rows
+}
+
+// Update copies a weight, not negative, and a finite response for each row. The weights replace
+// the data's own. The running fit returns to zero.
+func (w *Working) Update(weights, response []float64) {
+	r := w.rows
+	r.set(weights, response)
+	r.members.forget()
+	r.gram = nil
+	w.Problem().SetFit(nil)
+	if !w.frozen {
+		return
+	}
+	r.needAll(r.store)
+	if r.shape.crossesOnGram() {
+		r.Gram()
+	}
+	if w.onGram != nil {
+		w.onGram.gram = r.gram
+	}
+}
+
+// Predictor sets dst = Xβ, at the cost of the non-zero coefficients. Here and in Intercept, X
+// has the columns of [Design.Problem]: they are centred by the data's own weights.
+func (w *Working) Predictor(dst, beta []float64) {
+	dst = dst[:w.d.Rows]
+	if mean := combine(dst, beta, w.d.products.centre, w.rows.store); mean != 0 {
+		shift(dst, -mean)
+	}
+}
+
+// Intercept returns the weighted mean of response − Xβ, or 0 if the design has no intercept, and
+// the sum of the weights. Given β, the intercept is N(mean, σ²/weight).
+func (w *Working) Intercept(beta []float64) (mean, weight float64) {
+	r := w.rows
+	mean = r.mean
+	for j, coefficient := range beta {
+		if coefficient != 0 {
+			r.need(j, r.store)
+			mean -= coefficient * (r.centre[j] - w.d.products.centre[j])
+		}
+	}
+	return mean, r.total
+}
