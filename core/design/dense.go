@@ -31,6 +31,10 @@ func (x Dense) check() error {
 
 func (x Dense) read(d *Design) error {
 	d.shape = denseShape(x)
+	return x.readAsShaped(d)
+}
+
+func (x Dense) readAsShaped(d *Design) error {
 	describe := x.describeColumns
 	if d.shape.crossesOnGram() {
 		describe = x.describeMoments

@@ -47,7 +47,8 @@ const (
 type shape struct {
 	layout layout
 	n, p   int
-	bytes  float64 // of X
+	// budget is the bytes that a chain may cache, and may pack.
+	budget float64
 	// The work to fetch a column out of order, to fetch one in a scan, and to multiply by one.
 	fetch, scan, dot float64
 	// The work to form a column of the Gram matrix, all of it, and the outer product.
@@ -57,17 +58,18 @@ type shape struct {
 
 func denseShape(x Dense) shape {
 	n, p := float64(x.Rows), float64(x.Cols)
-	s := shape{n: x.Rows, p: x.Cols, bytes: 8 * n * p, dot: callCost + n*cachedCost}
+	bytes := 8 * n * p
+	s := shape{n: x.Rows, p: x.Cols, budget: max(minBudgetBytes, budgetShare*bytes), dot: callCost + n*cachedCost}
 	s.onGram = p <= smallGram && p <= 16*n || p <= tallGram && 2*p <= n
-	s.scan = n * (elementCost(s.bytes) - cachedCost)
+	s.scan = n * (elementCost(bytes) - cachedCost)
 	s.fetch = s.scan
-	if s.bytes > maxCopyBytes && (2*p > n || !s.onGram || s.bytes > maxTallCopyBytes) {
+	if bytes > maxCopyBytes && (2*p > n || !s.onGram || bytes > maxTallCopyBytes) {
 		s.layout, s.scan, s.fetch = strided, n*panelCost, n*missCost
 		if x.RowStride == 1 {
 			s.scan, s.fetch = 2*n*streamedCost, 2*n*streamedCost
 		}
 	}
-	s.gramColumn = p * (callCost + n*elementCost(s.bytes))
+	s.gramColumn = p * (callCost + n*elementCost(bytes))
 	s.gram, s.outer = n*p*(p/2*productCost+1)+2*p*p, n*p*(n/2*productCost+0.5)+n*n
 	return s
 }
@@ -80,7 +82,7 @@ func sparseShape(byRow *compressed) shape {
 		pairs += length * (length + 2*callCost)
 	}
 	perColumn := count / max(p, 1)
-	s := shape{layout: sparse, n: byRow.lines(), p: byRow.length, bytes: 12 * count}
+	s := shape{layout: sparse, n: byRow.lines(), p: byRow.length, budget: max(minBudgetBytes, budgetShare*12*count)}
 	s.dot, s.fetch = callCost+perColumn*scatterCost, 2*perColumn*scatterCost
 	s.gramColumn = p + pairs/max(p, 1)*scatterCost
 	s.gram, s.outer = pairs*scatterCost+2*p*p, count*perColumn*scatterCost+2*n*n
@@ -142,17 +144,15 @@ func (s shape) outerCost() float64 {
 	return s.outer
 }
 
-func (s shape) budget() float64 { return max(minBudgetBytes, budgetShare*s.bytes) }
-
 // cacheLimit is the most columns of the Gram matrix that a chain caches.
-func (s shape) cacheLimit() int { return max(1, min(s.p, int(s.budget()/8)/max(s.p, 1))) }
+func (s shape) cacheLimit() int { return max(1, min(s.p, int(s.budget/8)/max(s.p, 1))) }
 
 // packLimit is the most members' columns that a chain packs.
 func (s shape) packLimit() int {
 	if s.layout == sparse {
 		return 0
 	}
-	return min(s.p, int(s.budget()/8)/s.n)
+	return min(s.p, int(s.budget/8)/s.n)
 }
 
 // Workspace bounds the bytes of one [Design.Problem] or, if latent is set, of one
