@@ -78,7 +78,7 @@ func (d *descent) minimise(penalty float64) bool {
 			}
 			// Take a Newton step once the sweeps have cost as much as one does.
 			spent += float64(len(d.working)) * (1 + costs.Fit + costs.AddFit)
-			if spent >= newtonCost(support, costs) {
+			if spent >= d.newton.cost(support, costs) {
 				d.newton.step(d)
 				spent = 0
 			}

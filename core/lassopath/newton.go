@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	maxNewton = 4096 // non-zero coefficients; bounds the factor at 128 MiB
+	maxNewton = 4096 // non-zero coefficients; keeps the matrices to about 200 MB
 	// The damping makes a singular support solvable. The step is then long in a direction that
 	// leaves the fit alone and lowers the penalty, and ends when a coefficient reaches zero.
 	minDamping, maxDamping = 1e-13, 1e-6
@@ -18,28 +18,27 @@ const (
 // newton minimises over the non-zero coefficients with their signs held, where the objective
 // is quadratic (Osborne, Presnell and Turlach 2000). It works on columns scaled to length 1.
 type newton struct {
+	known        []int       // the support at the start of the last step
+	correlations [][]float64 // of each known column with those before it
+
 	support []int
 	factor  []float64 // Cholesky factor of the support's damped correlation matrix
 	stride  int
 }
 
-func newtonCost(support int, costs linear.Costs) float64 {
+func (n *newton) cost(support int, costs linear.Costs) float64 {
 	if support > maxNewton {
 		return math.Inf(1)
 	}
-	k := float64(support)
-	return k*k/2*costs.Cross + k*k*k/100
+	k, fresh := float64(support), float64(max(support-len(n.known), 1))
+	return k*(fresh*costs.Cross+costs.Fit+costs.AddFit) + k*k + k*k*k/100
 }
 
 // step goes towards the minimum, dropping each coefficient that reaches zero on the way.
 func (n *newton) step(d *descent) {
-	n.support = n.support[:0]
-	for _, j := range d.working {
-		if d.beta[j] != 0 {
-			n.support = append(n.support, j)
-		}
-	}
-	for damping := minDamping; !n.factorise(d, damping); damping *= 100 {
+	n.correlate(d)
+	n.support = append(n.support[:0], n.known...)
+	for damping := minDamping; !n.factorise(damping); damping *= 100 {
 		if damping > maxDamping {
 			return
 		}
@@ -77,17 +76,40 @@ func (n *newton) step(d *descent) {
 	d.problem.SetFit(d.beta)
 }
 
-func (n *newton) factorise(d *descent, damping float64) bool {
-	k := len(n.support)
-	n.factor, n.stride = slices.Grow(n.factor[:0], k*k)[:k*k], k
-	for i, j := range n.support {
-		d.control.Poll()
-		row := n.factor[i*k:][:i+1]
-		d.problem.Cross(j, n.support[:i], row[:i])
-		for m, other := range n.support[:i] {
-			row[m] /= d.norms[j] * d.norms[other]
+// correlate makes the non-zero columns the known ones, and pays only for those that are new.
+func (n *newton) correlate(d *descent) {
+	var kept []int
+	for i, j := range n.known {
+		if d.beta[j] == 0 {
+			continue
 		}
-		row[i] = 1 + damping
+		row, k := n.correlations[i], len(kept)
+		for to, from := range kept {
+			row[to] = row[from]
+		}
+		n.known[k], n.correlations[k], kept = j, row[:k], append(kept, i)
+	}
+	n.known, n.correlations = n.known[:len(kept)], n.correlations[:len(kept)]
+	for _, j := range d.working {
+		if d.beta[j] == 0 || slices.Contains(n.known, j) {
+			continue
+		}
+		d.control.Poll()
+		row := make([]float64, len(n.known))
+		d.problem.Cross(j, n.known, row)
+		for i, other := range n.known {
+			row[i] /= d.norms[j] * d.norms[other]
+		}
+		n.known, n.correlations = append(n.known, j), append(n.correlations, row)
+	}
+}
+
+func (n *newton) factorise(damping float64) bool {
+	k := len(n.known)
+	n.factor, n.stride = slices.Grow(n.factor[:0], k*k)[:k*k], k
+	for i, row := range n.correlations {
+		copy(n.factor[i*k:], row)
+		n.factor[i*k+i] = 1 + damping
 	}
 	return linalg.Cholesky(n.factor, k, k)
 }
