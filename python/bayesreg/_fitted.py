@@ -42,7 +42,7 @@ class Fitted:
         if self.settings.get("keep") != "included" and len(self._columns) < len(self.features):
             raise ValueError("The posterior lacks some features. Predict from the whole result.")
         used = beta.any(axis=0)
-        if 2 * used.sum() <= len(used):
+        if 2 * used.sum() <= used.size:
             beta, self._columns = beta[:, used], self._columns[used]
         self._beta, self.draws = beta, len(beta)
         self._beta_mean = beta.mean(axis=0)
@@ -82,10 +82,9 @@ class Fitted:
         for name, missing in gaps:
             if missing.any():
                 raise missing_error(name, missing, rows.index, _ADVICE, whole=False)
-        matrix = rows.matrix if rows.table is None else self.encoding.matrix(rows.table)
-        if matrix.shape[1] != len(self.features):
-            raise ValueError("The settings stored in this result are damaged.")
-        return matrix
+        if rows.table is None:
+            return rows.matrix
+        return self.encoding.matrix(rows.table, len(self.features))
 
     def positions_in_fit(self, rows: Rows) -> NDArray[np.intp] | None:
         """If these are the rows that were fitted, return the positions of those that it kept."""

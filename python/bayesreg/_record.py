@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -100,7 +100,7 @@ def _settings(
     if inputs.data.y is not None:
         count = len(inputs.data.y)
         settings["given_rows"] = count if inputs.kept is None else len(inputs.kept)
-        settings["fingerprint"] = fingerprint(inputs.data.X[probe(count)])
+        settings["fingerprint"] = fingerprint(cast(Any, inputs.data.X)[probe(count)])
     return settings
 
 

@@ -20,6 +20,8 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
+from bayesreg._warnings import DAMAGED
+
 FORMAT_VERSION = 1
 
 Result: TypeAlias = Any
@@ -147,7 +149,7 @@ def settings(result: Result) -> dict[str, Any]:
         found: dict[str, Any] = json.loads(text)
         newer = found["format_version"] > FORMAT_VERSION
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise ValueError("The settings stored in this result are damaged.") from error
+        raise ValueError(DAMAGED) from error
     if newer:
         raise ValueError(
             f"This result has format version {found['format_version']}, and this bayesreg reads "

@@ -34,8 +34,10 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
     if not clear.any():
         return []
 
-    X = data.X[:, columns]
-    X = (X.toarray() if is_sparse(X) else X) * mean[strongest]
+    design: Any = data.X
+    X = (design[:, columns].toarray() if is_sparse(design) else design[:, columns]) * mean[
+        strongest
+    ]
     highest, lowest = X[failures].max(axis=0), X[successes].min(axis=0)
     alone = clear & ((highest <= lowest) if inputs.intercept else (highest <= 0) & (lowest >= 0))
     if alone.any():

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 
+DAMAGED = "The settings stored in this result are damaged."
+
 
 class BayesregWarning(UserWarning):
     """The base of every warning that bayesreg raises."""

@@ -75,7 +75,10 @@ class _Estimator(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self)
-        return _result.features(self.idata_).isin(select(self.idata_, fdr=self.fdr))
+        if "pip" in _result.group(self.idata_, "feature_stats") or self.fdr is not None:
+            return _result.features(self.idata_).isin(select(self.idata_, fdr=self.fdr))
+        low, high = np.quantile(_result.flat_draws(self.idata_, "beta"), [0.025, 0.975], axis=0)
+        return np.asarray((low > 0) | (high < 0))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -97,6 +100,7 @@ class BayesianRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         As `intercept`, `draws`, `chains`, `cores` and `random_seed` in `bayesreg.fit`.
     fdr
         As in `bayesreg.select`, which picks the features of `get_support` and `transform`.
+        Priors that only shrink pick the features whose 95% interval leaves out zero.
 
     Attributes
     ----------
@@ -179,7 +183,7 @@ class BayesianClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the more probable class of each row."""
         likelier = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likelier]
+        return np.take(self.classes_, likelier)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

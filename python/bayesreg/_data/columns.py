@@ -52,7 +52,7 @@ class Labels:
         known: dict[Level, int] = {_stripped(level): k for k, level in enumerate(levels)}
         known |= {level: k for k, level in enumerate(levels)}
         found = [known.get(level, known.get(_stripped(level), -1)) for level in self.levels]
-        return np.array([*found, -1])[self.codes]
+        return np.take([*found, -1], self.codes)
 
 
 # Numbers are float64, with NaN for missing, or bool.
@@ -121,7 +121,7 @@ def as_numbers(name: Hashable, column: Column) -> NDArray[np.float64]:
     if not isinstance(column, Labels):
         return np.asarray(column, dtype=np.float64)
     if column.origin == "category" and not any(isinstance(v, str) for v in column.levels):
-        return np.array([*column.levels, np.nan], dtype=np.float64)[column.codes]
+        return np.take(np.array([*column.levels, np.nan], dtype=np.float64), column.codes)
     if not (levels := column.used_levels()):
         return np.full(len(column), np.nan)
     _refuse_dates(name, column)

@@ -14,7 +14,7 @@ from bayesreg._data.columns import Column, Labels, Level, as_labels, as_numbers,
 from bayesreg._data.factors import Categories, Dummies, Numbers, as_factor
 from bayesreg._data.tables import Table
 from bayesreg._features import Features
-from bayesreg._warnings import quote
+from bayesreg._warnings import DAMAGED, quote
 
 
 class Factor(NamedTuple):
@@ -78,13 +78,17 @@ class Encoding:
                 ]
             return cls(**fields)
         except (TypeError, ValueError, IndexError) as error:
-            raise ValueError("The settings stored in this result are damaged.") from error
+            raise ValueError(DAMAGED) from error
 
-    def matrix(self, table: Table) -> NDArray[np.float64]:
-        """Return the design matrix of rows that have no missing values."""
+    def matrix(self, table: Table, width: int | None = None) -> NDArray[np.float64]:
+        """Return the design matrix of complete rows. A stored encoding must give `width`."""
+        coded = [self._coded(factor, table) for factor in self.factors]
+        found = len(self.columns or []) if self.products is None else self._width(coded)
+        if width not in (None, found):
+            raise ValueError(DAMAGED)
         if self.products is None:
             return table.numbers(self.columns or [])
-        return self._expand(table, [self._coded(factor, table) for factor in self.factors])
+        return self._expand(table, coded)
 
     def evaluate(self, factor: Factor, table: Table, *, learning: bool = False) -> Any:
         """Return a factor's `Numbers`, `Categories` or `Labels` on the table's rows."""
@@ -130,10 +134,11 @@ class Encoding:
     def _names(self, product: Product, coded: Sequence[Numbers | Dummies]) -> list[list[str]]:
         return [coded[f].names(self.factors[f].text, reduced) for f, reduced in product]
 
+    def _width(self, coded: Sequence[Numbers | Dummies]) -> int:
+        return sum(math.prod(map(len, self._names(p, coded))) for p in self.products or [])
+
     def _expand(self, table: Table, coded: Sequence[Numbers | Dummies]) -> NDArray[np.float64]:
-        products = self.products or []
-        sizes = [[len(names) for names in self._names(product, coded)] for product in products]
-        width = sum(math.prod(size) for size in sizes)
+        width = self._width(coded)
         _native.require_memory(
             8 * len(table) * width,
             f"A design of {len(table):,} rows and {width:,} columns",
@@ -141,8 +146,8 @@ class Encoding:
         )
         matrix = np.empty((len(table), width), order="F")
         targets = iter(matrix.T)
-        for product, size in zip(products, sizes, strict=True):
-            for choice in _combinations([range(count) for count in size]):
+        for product in self.products or []:
+            for choice in _combinations([range(len(n)) for n in self._names(product, coded)]):
                 target = next(targets)
                 parts = [coded[f].column(k, r) for (f, r), k in zip(product, choice, strict=True)]
                 target[:] = parts[0]
@@ -236,16 +241,21 @@ def _full_rank_products(
     """
     options = [[[(f, True)], []] if s else [[(f, False)]] for f, s in spans_intercept.items()]
     pieces = [tuple(itertools.chain(*choice)) for choice in itertools.product(*options)]
-    pieces = sorted((piece for piece in pieces if frozenset(piece) not in spanned), key=len)
+    pieces = [piece for piece in pieces if frozenset(piece) not in spanned]
     spanned.update(frozenset(piece) for piece in pieces)
-    merged: list[Product] = []
-    for piece in pieces:
-        while f := next((f for f in piece if f[1] and _without(piece, f) in merged), None):
-            merged.remove(_without(piece, f))
-            piece = tuple((f[0], False) if other == f else other for other in piece)
-        merged.append(piece)
-    return sorted(merged, key=len)
+    return _merged(pieces)
 
 
-def _without(product: Product, factor: tuple[int, bool]) -> Product:
-    return tuple(other for other in product if other != factor)
+def _merged(pieces: list[Product]) -> list[Product]:
+    """Join each pair of pieces A and A:(b reduced) into A:(b whole)."""
+    done: list[Product] = []
+    for piece in sorted(pieces, key=len):
+        for other in done:
+            extra = set(piece) ^ set(other)
+            if len(extra) == 1 and all(reduced for _, reduced in extra):
+                whole = tuple((f, reduced and (f, reduced) not in extra) for f, reduced in piece)
+                done = _merged([*(kept for kept in done if kept != other), whole])
+                break
+        else:
+            done.append(piece)
+    return done

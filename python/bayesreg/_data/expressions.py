@@ -20,6 +20,7 @@ from formulaic.transforms import TRANSFORMS
 from bayesreg._data.columns import Column, Labels, as_labels, as_numbers, plain_level
 from bayesreg._data.factors import Categories
 from bayesreg._data.tables import Table
+from bayesreg._warnings import DAMAGED
 
 _ARITHMETIC: dict[type[ast.AST], np.ufunc] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,
@@ -158,7 +159,7 @@ class Evaluator:
             raise ValueError(f"{name} needs a column.")
         args[0], key = _number(args[0], ast.unparse(operands[0])), ast.unparse(node)
         if key not in self.state and not self.learning:
-            raise ValueError("The settings stored in this result are damaged.")
+            raise ValueError(DAMAGED)
         if name in _STATEFUL:
             return self._transform(key, TRANSFORMS[name], args, keywords)
         if key not in self.state:

@@ -55,7 +55,8 @@ class Dummies:
     spans_intercept = True
 
     def __init__(self, name: str, values: Categories, levels: list[Level], index: pd.Index) -> None:
-        self._levels, self._contrasts = levels, values.contrasts if len(levels) > 1 else None
+        self._levels = levels
+        self._contrasts: Any = values.contrasts if len(levels) > 1 else None
         self._codings: dict[bool, pd.DataFrame] = {}
         self._codes = values.labels.positions(levels)
         if (unseen := self._codes < 0).any():
@@ -79,7 +80,7 @@ class Dummies:
     def column(self, k: int, reduced: bool) -> NDArray[Any]:
         """Return the column that `names` lists at k."""
         if self._contrasts is not None:
-            return self._coding(reduced).to_numpy()[self._codes, k]
+            return np.take(self._coding(reduced).to_numpy()[:, k], self._codes)
         return np.asarray(self._codes == k + reduced)
 
     def _coding(self, reduced: bool) -> pd.DataFrame:

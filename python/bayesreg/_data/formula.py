@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-from formulaic import Formula
+from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 
 from bayesreg._data.columns import plain_level
@@ -25,7 +25,7 @@ def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model
             f"Cannot read the formula: {error}\nPut `backticks` around a name with spaces or signs."
         ) from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
-    if isinstance(right, tuple) or isinstance(left, tuple) or hasattr(right, "root"):
+    if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
         raise ValueError("Formulas with | (several parts, or random effects) are not supported.")
     terms = [[_factor(f) for f in term.factors] for term in right if str(term) != "1"]
     if not terms:

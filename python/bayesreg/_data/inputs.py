@@ -1,6 +1,6 @@
 """Read the arguments of a fit: X, y and the other values that go with each row."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +13,7 @@ from bayesreg import _native
 from bayesreg._data.columns import Column, Level, as_numbers, is_missing
 from bayesreg._data.encoding import Design, Encoding, Factor, Model, learn
 from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error
-from bayesreg._data.rows import Rows, check_row_values
+from bayesreg._data.rows import Gaps, Rows, check_row_values
 from bayesreg._data.tables import Table
 from bayesreg._families import Family, find_family
 from bayesreg._features import Features
@@ -81,7 +81,7 @@ def read_inputs(
         raise ValueError("The data has no rows.")
     vectors = rows.vectors(given, lookup)
 
-    gaps = [(sources.get(role, role), is_missing(values)) for role, values in vectors.items()]
+    gaps: Gaps = [(sources.get(role, role), is_missing(values)) for role, values in vectors.items()]
     # The core finds gaps in columns that reach it as they are. Transforms must not see any.
     scan = missing == "drop" or not model.is_additive
     gaps += rows.gaps(model.columns, scan=scan)
@@ -140,7 +140,7 @@ def _read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Mod
 
 
 def _complete_rows(
-    gaps: list[tuple[Hashable, NDArray[np.bool_]]], index: pd.Index, missing: str, whole: bool
+    gaps: Gaps, index: pd.Index, missing: str, whole: bool
 ) -> NDArray[np.bool_] | None:
     """Return which rows to keep, or None for all."""
     gaps = [(name, mask) for name, mask in gaps if mask.any()]
@@ -164,7 +164,8 @@ def _design(rows: Rows, model: Model, intercept: bool, encoding: Encoding | None
         X = rows.matrix
         if not is_sparse(X) and X.dtype != np.float64:
             _native.require_memory(8 * X.size, "X as float64", "Use fewer rows, or a Dask array.")
-            X = X.astype(np.float64)
+            # The core reads a wide X by columns, so the copy is laid out for that.
+            X = X.astype(np.float64, order="F" if X.shape[1] > X.shape[0] else "K")
         return Design(Encoding(), Features.numbered(X.shape[1]), X)
     levels = None if encoding is None else encoding.levels
     return learn(rows.table, model, intercept, levels=levels)

@@ -21,7 +21,7 @@ def is_sparse(X: Any) -> bool:
 
 def read_matrix(X: Any) -> Any:
     """Return a real 2-D array or a CSC or CSR matrix: X itself wherever it already is one."""
-    matrix = X if is_sparse(X) else as_array("X", X)
+    matrix: Any = X if is_sparse(X) else as_array("X", X)
     if matrix.ndim == 0:
         raise TypeError(
             "X must be an array, a data frame, a sparse matrix or a formula, "
@@ -63,15 +63,17 @@ def missing_cells(X: Any) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]
             yield rows + block.start, columns
 
 
-def missing_by_column(X: Any, names: Sequence[Hashable]) -> Iterator[tuple[Hashable, NDArray[Any]]]:
+def missing_by_column(
+    X: Any, names: Sequence[Hashable] | None = None
+) -> Iterator[tuple[Hashable, NDArray[Any]]]:
     """Yield the name and the missing rows of each column that has any."""
     found = np.zeros(X.shape[1], dtype=bool)
     for _, columns in missing_cells(X):
         found[columns] = True
     columnar = X.tocsc() if is_sparse(X) and found.any() else X
-    for j in np.flatnonzero(found):
+    for j in np.flatnonzero(found).tolist():
         values = columnar[:, [j]].toarray()[:, 0] if is_sparse(X) else X[:, j]
-        yield names[j], ~np.isfinite(values)
+        yield f"x{j}" if names is None else names[j], ~np.isfinite(values)
 
 
 def missing_error(

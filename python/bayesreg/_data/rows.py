@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from bayesreg._data.columns import Column, is_missing
 from bayesreg._data.matrices import missing_by_column, read_matrix
 from bayesreg._data.tables import Table, read_vector
-from bayesreg._features import Features
 from bayesreg._warnings import quote
+
+# Columns by name, each with which of its rows are missing.
+Gaps: TypeAlias = list[tuple[Hashable, NDArray[np.bool_]]]
 
 
 @dataclass(frozen=True)
@@ -71,11 +73,10 @@ class Rows:
         _check_aligned(indexes)
         return vectors
 
-    def gaps(self, columns: list[str], *, scan: bool) -> list[tuple[Hashable, NDArray[np.bool_]]]:
+    def gaps(self, columns: list[str], *, scan: bool) -> Gaps:
         """Return the missing rows of each column. Without `scan`, plain numbers may be skipped."""
         if self.table is None:
-            names = Features.numbered(self.matrix.shape[1]).names if scan else []
-            return list(missing_by_column(self.matrix, names)) if scan else []
+            return list(missing_by_column(self.matrix)) if scan else []
         table = self.table
         table.locate(columns)
         plain = [name for name in dict.fromkeys(columns) if table.is_plain(name)]

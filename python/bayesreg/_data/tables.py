@@ -177,7 +177,7 @@ def as_array(name: str, values: Any) -> NDArray[Any]:
     """Return a plain array in the machine's byte order, with NaN where `values` is masked."""
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         wide = values.dtype.kind in "biuf"
-        return np.asarray(values.astype(np.float64 if wide else object).filled(np.nan))
+        return np.asarray(np.ma.filled(values.astype(np.float64 if wide else object), np.nan))
     try:
         array = np.asarray(values)
     except ValueError as error:

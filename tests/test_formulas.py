@@ -1,0 +1,135 @@
+"""Formulas give formulaic's own design, and the same columns for any new rows."""
+
+import json
+
+import formulaic
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayesreg as br
+from bayesreg._data.encoding import Encoding
+from bayesreg._data.inputs import read_inputs
+from bayesreg._data.tables import Table
+
+FORMULAS = [
+    "x + z + g",
+    "0 + g + h + x",
+    "g * h",
+    "g:h",
+    "0 + g:h",
+    "x:g",
+    "x * g * h",
+    "g / x",
+    "g:h:C(k) + g",
+    "(x + z + g) ** 2",
+    "C(k) + C(flag)",
+    "C(g, Treatment('b')) + C(h, Sum) * x",
+    "C(g, contr.helmert) + C(k, contr.poly) + C(h, contr.treatment(base='v'))",
+    "C(g, levels=['c', 'a', 'b'])",
+    "center(x) + scale(z) + standardize(x * z)",
+    "bs(x, df=5) + cr(z, df=4):g",
+    "0 + bs(x, df=5, include_intercept=True) + g",
+    "cr(x, df=4, constraints='center') + cc(z, df=3)",
+    "poly(x, 3) + poly(z, 2, raw=True)",
+    "np.log(z) + log(z + 1):x + I(x ** 2) + {-x / z} + np.maximum(x, 0)",
+    "I((x > 0) & (g == 'a')) + np.where(h == 'u', x, z) + I((z > 1).astype(int))",
+    "`unit price ($)` + np.sqrt(`unit price ($)`) + scale(np.log(z))",
+]
+
+
+@pytest.fixture
+def frame(rng):
+    n = 90
+    columns = {
+        "x": rng.normal(size=n),
+        "z": rng.lognormal(size=n),
+        "g": rng.choice(list("abc"), n),
+        "h": rng.choice(list("uv"), n),
+        "k": rng.integers(1, 4, n),
+        "flag": rng.random(n) < 0.5,
+        "unit price ($)": rng.random(n),
+    }
+    return pd.DataFrame(columns).assign(y=lambda d: 5 + d.x + rng.normal(size=n) / 2)
+
+
+@pytest.mark.parametrize("terms", FORMULAS)
+def test_design_is_formulaics(frame, terms):
+    expected = formulaic.model_matrix(terms, frame).drop(columns="Intercept", errors="ignore")
+    inputs = read_inputs(f"y ~ {terms}", data=frame)
+    found = pd.DataFrame(inputs.data.X, columns=inputs.features.names)
+    assert sorted(found) == sorted(expected)
+    np.testing.assert_allclose(found[expected.columns], expected.astype(float), atol=1e-12)
+
+
+@pytest.mark.parametrize("terms", [*FORMULAS, "I((x - x.mean()) / np.std(x)) + I(z > z.median())"])
+def test_a_row_alone_gets_its_own_columns_back_through_json(frame, terms):
+    inputs = read_inputs(f"y ~ {terms}", data=frame)
+    encoding = Encoding.from_json(json.loads(json.dumps(inputs.encoding.to_json())))
+    alone = encoding.matrix(Table.read(frame.iloc[[7], ::-1]))
+    np.testing.assert_allclose(alone, inputs.data.X[[7]], atol=1e-12)
+
+
+def test_each_term_enters_and_leaves_whole(frame):
+    idata = br.fit("y ~ bs(z, df=4) + g + x", data=frame, random_seed=0)
+    terms = idata.feature_stats["term"].to_numpy()
+    assert list(terms) == ["bs(z, df=4)"] * 4 + ["g"] * 2 + ["x"]
+    for term in ("bs(z, df=4)", "g"):
+        included = idata.posterior["included"].to_numpy()[..., terms == term]
+        assert included.any()
+        assert (included == included[..., :1]).all()
+
+
+def test_600_terms_and_the_dot(rng):
+    table = pd.DataFrame(rng.normal(size=(80, 600))).add_prefix("v")
+    table = table.assign(y=3 * table.v7 + rng.normal(size=80), w=1.0)
+    written = read_inputs("y ~ " + " + ".join(table.columns[:600]), data=table)
+    dotted = read_inputs("np.arcsinh(y) ~ .", data=table, weights="w")
+    assert written.features == dotted.features
+    assert br.select(br.fit("y ~ . - w", data=table, random_seed=0)) == ["v7"]
+
+
+def test_minus_one_removes_the_intercept(frame):
+    assert "intercept" not in br.fit("y ~ x - 1", data=frame, random_seed=0).posterior
+
+
+def test_the_callers_numbers_are_frozen_in_the_result(frame):
+    knots, power = np.array([-0.5, 0.5]), 2
+    idata = br.fit("y ~ bs(x, knots=knots) + I(z ** power)", data=frame, random_seed=0)
+    written = br.fit("y ~ bs(x, knots=[-0.5, 0.5]) + I(z ** 2)", data=frame, random_seed=0)
+    knots[:], power = 0, power + 1
+    pd.testing.assert_frame_equal(
+        br.predict(idata, frame, "mean"), br.predict(written, frame, "mean")
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("y ~ print(x)", "Compute it as a column"),
+        ("y ~ lag(x)", "Compute it as a column"),
+        ("y ~ np.cumsum(x)", "Compute it as a column"),
+        ("y ~ I(x * frame)", "put its values in a column"),
+        ("y ~ np.log(x)", r"np.log\(x\) is undefined or infinite in row 1"),
+        ("y ~ np.log(g)", "'g' must be numeric"),
+        ("y ~ I(k == '1')", "compares text with a number"),
+        ("y ~ flagg", "no column 'flagg'. Did you mean 'flag'"),
+        ("y ~ unit price", "backticks"),
+        ("y ~ x | g", "not supported"),
+        ("y ~ 1", "no predictors"),
+        ("y + z ~ x", "several responses"),
+        ("y ~ x + y", "both sides"),
+        ("x + z", "y is missing"),
+    ],
+)
+def test_formulas_that_cannot_work_say_why(frame, formula, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        br.fit(formula, data=frame)
+
+
+def test_transforms_are_learnt_from_the_rows_that_are_kept(frame):
+    holes = frame.assign(y=frame.y.mask(frame.x > 1), z=frame.z.mask(frame.g == "c"))
+    formula = "y ~ scale(x) + poly(z, 2) + g"
+    with pytest.warns(br.DataWarning, match="Dropped"):
+        dropped = read_inputs(formula, data=holes, missing="drop")
+    np.testing.assert_array_equal(dropped.data.X, read_inputs(formula, data=holes.dropna()).data.X)

@@ -1,0 +1,175 @@
+"""A result survives ArviZ's netCDF round trip, runs no code from it, and works with ArviZ."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import arviz as az
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayesreg as br
+
+pytestmark = pytest.mark.arviz
+OLD_ARVIZ = az.__version__.startswith("0.")
+FORMULA = (
+    "y ~ center(a) + scale(b):C(g, Sum) + bs(a, df=4) + cr(b, df=3, constraints='center') "
+    "+ poly(c, 2) + np.log(`US$/kg é`) + I(a * b) + C(k) + g"
+)
+
+
+def make_table(n=80):
+    t = np.arange(n)
+    columns = {"a": np.sin(t), "b": np.cos(1.7 * t), "c": t % 11, "US$/kg é": 1 + t % 7}
+    table = pd.DataFrame(columns).assign(g=np.array(["u", "v w", "ß"])[t % 3], k=t % 4)
+    return table.assign(y=2 * table.a + table.c / 5 + np.sin(t**2))
+
+
+@pytest.fixture(scope="module")
+def table():
+    return make_table()
+
+
+@pytest.fixture(scope="module")
+def idata(table):
+    return br.fit(FORMULA, data=table, log_likelihood=True, random_seed=0)
+
+
+def reopened(result, folder):
+    result.to_netcdf(str(folder / "fit.nc"))
+    return az.from_netcdf(str(folder / "fit.nc"))
+
+
+def test_a_new_process_predicts_the_same(idata, table, tmp_path):
+    idata.to_netcdf(str(tmp_path / "fit.nc"))
+    table[:5].to_csv(tmp_path / "new.csv")
+    code = (
+        "import arviz as az, bayesreg as br, pandas as pd;"
+        "br.predict(az.from_netcdf('fit.nc'), pd.read_csv('new.csv'), random_seed=0)"
+        ".to_csv('out.csv', index=False)"
+    )
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    expected = br.predict(idata, table, random_seed=0)[:5]
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out.csv"), expected)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["unit price", "größe", "US$/kg"], [10, 2, 0], [1, "b", 2.5], [("a", 1), ("a", 2), ("b", 1)]],
+)
+def test_odd_names_survive(table, tmp_path, names):
+    X = table[["a", "b", "c"]].set_axis(pd.Index(names), axis=1)
+    idata = br.fit(X, table.y, weights=table.k + 1, keep="included", random_seed=0)
+    back = reopened(idata, tmp_path)
+    pd.testing.assert_frame_equal(br.summary(back), br.summary(idata), check_index_type=False)
+    expected = br.predict(idata, X, random_seed=0)
+    pd.testing.assert_frame_equal(br.predict(back, X.iloc[:, ::-1], random_seed=0), expected)
+
+
+def test_classes_survive(table, tmp_path):
+    data = table.assign(y=np.where(table.y > 1, "high", "low"))
+    idata = br.fit("y ~ a + g", data=data, family="bernoulli", log_likelihood=True, random_seed=0)
+    found = br.compute_log_likelihood(reopened(idata, tmp_path), data[:9])
+    np.testing.assert_allclose(found.log_likelihood["y"], idata.log_likelihood["y"][..., :9])
+
+
+def test_a_file_of_format_1_still_predicts(table):
+    """The file holds a fit of FORMULA, and in `predictions` what it gave for the first rows."""
+    saved = az.from_netcdf(str(Path(__file__).parent / "data" / "format_1.nc"))
+    expected = saved.predictions["y"].to_numpy()
+    np.testing.assert_allclose(br.predict(saved, table[:5], "mean"), expected)
+    assert br.summary(saved)["pip"].max() > 0.5
+
+
+@pytest.fixture
+def edit(table, tmp_path):
+    """Save a fit with its settings changed, and open it again."""
+
+    def save_and_open(change):
+        result = br.fit("y ~ I(a) + poly(c, 2)", data=table, prior=br.Normal(weight=1), draws=10)
+        settings = json.loads(result.posterior.attrs["bayesreg"])
+        change(settings)
+        result.posterior.attrs["bayesreg"] = json.dumps(settings)
+        return reopened(result, tmp_path)
+
+    return save_and_open
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "__import__('pathlib').Path(MARK).touch()",
+        "I(a + open(MARK, 'w').write('x'))",
+        "np.save(MARK, a)",
+        "np.savetxt(MARK, a)",
+        "a.tofile(MARK)",
+        "np.log(a).dump(MARK)",
+        "eval('open(MARK, 1)')",
+        "np.lib.npyio.savez(MARK, a)",
+        "I(a.__class__.__base__)",
+        "(lambda: open(MARK, 'w'))()",
+        "[open(MARK, 'w') for _ in a]",
+        "np.negative(a, a)",
+        "np.negative(a, out=a)",
+        "center(a, _state=a)",
+        "poly(a, 10**9)",
+        "I(a + 9**9**9**9)",
+        "I(" * 500 + "a" + ")" * 500,
+    ],
+    ids=lambda code: code[:30],
+)
+@pytest.mark.parametrize("place", ["factor", "response"])
+def test_a_tampered_file_runs_nothing(edit, table, tmp_path, code, place):
+    factor = [code.replace("MARK", repr(str(tmp_path / "mark"))), True]
+
+    def tamper(settings):
+        if place == "response":
+            settings["response"] = factor
+        else:
+            settings["encoding"]["factors"][0] = factor
+
+    result, before = edit(tamper), table.copy()
+    with pytest.raises(ValueError, match=r"Cannot evaluate|infinite"):
+        br.compute_log_likelihood(result, table)
+    assert [path.name for path in tmp_path.iterdir()] == ["fit.nc"]
+    pd.testing.assert_frame_equal(table, before)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda s: s.update(format_version=2), "format version 2.*Upgrade"),
+        (lambda s: s.pop("format_version"), "damaged"),
+        (lambda s: s.pop("encoding"), "damaged"),
+        (lambda s: s["encoding"].pop("state"), "damaged"),
+        (lambda s: s["encoding"].update(products=[[[9, False]]]), "damaged"),
+        (lambda s: s["encoding"].update(products=[[[1, False]] * 60]), "damaged"),
+    ],
+)
+def test_newer_and_damaged_files_are_refused(edit, table, change, message):
+    with pytest.raises(ValueError, match=message):
+        br.predict(edit(change), table)
+
+
+def test_arviz_summarises_and_compares(idata, table):
+    assert "beta[center(a)]" in az.summary(idata, var_names=["beta", "sigma"]).index
+    poor = br.compute_log_likelihood(br.fit("y ~ b", data=table, random_seed=0), table)
+    assert az.loo(idata).n_data_points == len(table)
+    assert list(az.compare({"poor": poor, "full": idata}).index) == ["full", "poor"]
+
+
+def test_arviz_plots(table):
+    plt.switch_backend("agg")
+    idata = br.fit("y ~ a + b", data=table, draws=200, chains=2, random_seed=0)
+    idata = br.sample_posterior_predictive(idata, table, random_seed=0)
+    for plot in (
+        az.plot_trace,
+        lambda result: az.plot_forest(result, var_names=["beta"]),
+        (lambda r: az.plot_ppc(r, num_pp_samples=9)) if OLD_ARVIZ else az.plot_ppc_dist,
+    ):
+        plot(idata)
+        assert any(axes.has_data() for axes in plt.gcf().axes)
+        plt.close("all")
