@@ -30,9 +30,11 @@ typedef struct {
   int64_t stage, done, total;
 } bayesreg_control;
 
-/* UTF-8 text, ended by a zero: a JSON report after BAYESREG_OK, and otherwise a message. */
 typedef struct {
+  /* UTF-8, ended by a zero: a JSON report after BAYESREG_OK, and otherwise a message. */
   char text[8192];
+  /* Where X holds a NaN or an infinity, if that is the error, and otherwise -1. */
+  int64_t row, column;
 } bayesreg_reply;
 
 enum bayesreg_layout { BAYESREG_DENSE, BAYESREG_CSC, BAYESREG_CSR, BAYESREG_MOMENTS };
@@ -91,6 +93,14 @@ int bayesreg_fit(const bayesreg_data *data, const char *settings, const bayesreg
 int bayesreg_lasso_path(const bayesreg_data *data, const char *settings, const double *penalties,
                         int64_t count, double *beta, double *intercepts,
                         bayesreg_control *control, bayesreg_reply *reply);
+
+/* ---- Moments ---- */
+
+/* Writes the moments of [X, y - offset] over all the rows of count parts, each in any layout:
+ * means[columns + 1] and products[columns + 1][columns + 1]. With the report, {"rows": n,
+ * "total_weight": w}, they fill a bayesreg_data of layout MOMENTS. The one setting is "cores". */
+int bayesreg_moments(const bayesreg_data *parts, int64_t count, const char *settings, double *means,
+                     double *products, bayesreg_control *control, bayesreg_reply *reply);
 
 /* ---- Causal impact ---- */
 

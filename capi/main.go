@@ -15,6 +15,7 @@ import (
 	"unsafe"
 
 	_ "bayesreg/bindings" // rebuilds this package when the header changes
+	"bayesreg/core/design"
 	"bayesreg/core/linalg"
 	"bayesreg/core/memory"
 	"bayesreg/core/task"
@@ -48,6 +49,10 @@ func respond(control *C.bayesreg_control, reply *C.bayesreg_reply, body func(*ta
 		text = []byte(strings.ToValidUTF8(message[:min(len(message), len(room)-1)], ""))
 	}
 	room[copy(room, text)] = 0
+	reply.row, reply.column = -1, -1
+	if bad, ok := errors.AsType[*design.ValueError](err); ok && !bad.Response {
+		reply.row, reply.column = C.int64_t(bad.Row), C.int64_t(bad.Column)
+	}
 	return status(err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"bayesreg/core/diagnostics"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
@@ -76,4 +77,14 @@ type Report struct {
 	// Work is that of all sweeps of all chains.
 	Work    float64 `json:"work"`
 	Verdict Verdict `json:"verdict"`
+}
+
+// Workspace bounds the bytes that a run takes beyond its samplers and its draws.
+func Workspace(model Model, options Options) float64 {
+	total, columns := options.Chains*options.Draws, float64(model.Columns)
+	bytes := float64(options.Chains) * (25*columns + 8*640*float64(leaderCount+len(model.Scalars)))
+	if !model.Independent {
+		bytes += diagnostics.Workspace(total, model.Columns+len(model.Scalars), options.Cores)
+	}
+	return bytes
 }

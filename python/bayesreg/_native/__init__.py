@@ -4,7 +4,7 @@ from ._abi import ffi
 from .calls import call, encode, kernel_path
 from .data import Data, Matrix, MomentArrays, pointer
 from .diagnostics import Summary, summarize
-from .library import TooLargeError
+from .errors import NotFiniteError, TooLargeError
 from .memory import available_memory, require_memory
 from .regression import Fit, Offender, Verdict, fit, lasso_path
 
@@ -13,6 +13,7 @@ __all__ = [
     "Fit",
     "Matrix",
     "MomentArrays",
+    "NotFiniteError",
     "Offender",
     "Summary",
     "TooLargeError",

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ._abi import ffi
-from .library import TooLargeError, load
+from .errors import NotFiniteError, TooLargeError
+from .library import load
 
 _POLL_SECONDS = 0.1
 _QUIET_SECONDS = 1.0
@@ -44,6 +45,8 @@ def call(name: str, *arguments: object, progressbar: bool | None = False, keep: 
     text = ffi.string(job.reply.text).decode(errors="replace")
     if job.status == library.BAYESREG_OK:
         return json.loads(text)
+    if job.reply.row >= 0:
+        raise NotFiniteError(text, job.reply.row, job.reply.column)
     errors = {library.BAYESREG_INVALID: ValueError, library.BAYESREG_TOO_LARGE: TooLargeError}
     raise errors.get(job.status, RuntimeError)(text)
 

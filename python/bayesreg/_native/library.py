@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from ._abi import ffi
+from .errors import TooLargeError
 
 PATH = Path(__file__).with_name(
     "libbayesreg" + {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
 )
 
-
-class TooLargeError(MemoryError, ValueError):
-    """The job would not fit in memory. Nothing large was allocated."""
+# What the Go runtime and its first threads reserve.
+_RUNTIME_ADDRESS_SPACE = 1900 << 20
 
 
 class _Loader:
@@ -35,6 +35,7 @@ class _Loader:
     def __call__(self) -> Any:
         with self._lock:
             if self._current is None:
+                _require_address_space()
                 inherited, self._started = self._started, True
                 self._current = _open_copy() if inherited else ffi.dlopen(str(PATH))
                 self._loaded.append(self._current)
@@ -43,6 +44,23 @@ class _Loader:
     def after_fork(self) -> None:
         self._lock = threading.Lock()
         self._current = None
+
+
+def _require_address_space() -> None:
+    """Refuse a cap such as ``ulimit -v`` under which the Go runtime would abort as it starts."""
+    if sys.platform == "linux":
+        import resource
+
+        limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+        if limit == resource.RLIM_INFINITY:
+            return
+        mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        if limit - mapped < _RUNTIME_ADDRESS_SPACE:
+            raise TooLargeError(
+                f"bayesreg needs {_RUNTIME_ADDRESS_SPACE / 1e9:.1f} GB of virtual memory to start, "
+                f"nearly all of it unused, but this process's limit leaves "
+                f"{max(limit - mapped, 0) / 1e9:.1f} GB. Raise the limit (ulimit -v)."
+            )
 
 
 def _open_copy() -> Any:

@@ -1,7 +1,7 @@
 """Check that memory is there before anything large is allocated."""
 
 from .calls import call
-from .library import TooLargeError
+from .errors import TooLargeError
 
 # Smaller jobs skip the look-up, which would be a large part of their time.
 _SMALL_JOB_BYTES = 32 << 20

@@ -61,7 +61,7 @@ class Fit:
     stored: NDArray[np.intp]  # the columns in beta: all, unless keep="included"
     averages: Floats  # (p,) inclusion probability if the prior selects, else mean shrinkage
     prior_inclusion: Floats | None  # (p,), for priors that select
-    squares: Floats  # (p,) D_jj as the prior sees it
+    squares: Floats  # (p,) D_jj in the user's units
     constant: NDArray[np.bool_]  # (p,)
     first_copy: NDArray[np.int64]  # (p,) the first column identical to each, often itself
     rows: int  # of positive weight

@@ -1,0 +1,76 @@
+package main
+
+// #include "abi.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+
+	"bayesreg/core/design"
+	"bayesreg/core/family"
+	"bayesreg/core/regression"
+	"bayesreg/core/task"
+)
+
+// wrapData presents the caller's X and outcome to the core, which checks their values.
+// It fails the enclosing respond if a shape is impossible.
+func wrapData(d *C.bayesreg_data) regression.Data {
+	if d == nil {
+		task.Fail(errors.New("data is NULL"))
+	}
+	if min(d.rows, d.columns) < 0 || max(d.rows, d.columns) > maxElements {
+		task.Fail(fmt.Errorf("X cannot be %d × %d", d.rows, d.columns))
+	}
+	if d.layout == C.BAYESREG_MOMENTS {
+		return regression.Data{X: &design.Moments{
+			Rows: int(d.rows), Cols: int(d.columns), Weight: float64(d.total_weight),
+			Means:    required[float64]("means", d.means, d.columns+1),
+			Products: required[float64]("values", d.values, d.columns+1, d.columns+1),
+		}}
+	}
+	return regression.Data{X: wrapMatrix(d), Outcome: family.Outcome{
+		Y:       required[float64]("y", d.y, d.rows),
+		Weights: optional[float64]("weights", d.weights, d.rows),
+		Offset:  optional[float64]("offset", d.offset, d.rows),
+		Trials:  optional[float64]("trials", d.trials, d.rows),
+	}}
+}
+
+func wrapMatrix(d *C.bayesreg_data) design.Source {
+	switch {
+	case d.layout == C.BAYESREG_DENSE:
+		return wrapDense(d)
+	case d.layout != C.BAYESREG_CSC && d.layout != C.BAYESREG_CSR:
+		task.Fail(fmt.Errorf("there is no layout %d", d.layout))
+	case d.index_bytes == 4:
+		return wrapSparse[int32](d)
+	case d.index_bytes != 8:
+		task.Fail(fmt.Errorf("index_bytes must be 4 or 8, not %d", d.index_bytes))
+	}
+	return wrapSparse[int64](d)
+}
+
+func wrapDense(d *C.bayesreg_data) design.Dense {
+	last := float64(d.rows-1)*float64(d.row_stride) + float64(d.columns-1)*float64(d.column_stride)
+	if min(d.row_stride, d.column_stride) < 0 || last >= maxElements {
+		task.Fail(fmt.Errorf("X cannot have strides %d and %d", d.row_stride, d.column_stride))
+	}
+	x := design.Dense{Rows: int(d.rows), Cols: int(d.columns), RowStride: int(d.row_stride), ColStride: int(d.column_stride)}
+	if x.Rows > 0 && x.Cols > 0 {
+		x.Data = required[float64]("values", d.values, C.int64_t(last)+1)
+	}
+	return x
+}
+
+func wrapSparse[I int32 | int64](d *C.bayesreg_data) design.Sparse[I] {
+	x := design.Sparse[I]{ByRow: d.layout == C.BAYESREG_CSR, Rows: int(d.rows), Cols: int(d.columns)}
+	lines := d.columns
+	if x.ByRow {
+		lines = d.rows
+	}
+	x.Offsets = required[I]("offsets", (*I)(d.offsets), lines+1)
+	x.Indices = required[I]("indices", (*I)(d.indices), d.nonzeros)
+	x.Values = required[float64]("values", d.values, d.nonzeros)
+	return x
+}

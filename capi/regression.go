@@ -1,0 +1,95 @@
+package main
+
+// #include "abi.h"
+import "C"
+
+import (
+	"encoding/json"
+	"errors"
+
+	"bayesreg/core/chain"
+	"bayesreg/core/prior"
+	"bayesreg/core/regression"
+	"bayesreg/core/task"
+)
+
+//export bayesreg_fit
+func bayesreg_fit(data *C.bayesreg_data, settings *C.char, output *C.bayesreg_output, control *C.bayesreg_control, reply *C.bayesreg_reply) C.int {
+	return respond(control, reply, func(control *task.Control) (any, error) {
+		options, err := fitOptions(settings)
+		if err != nil {
+			return nil, err
+		}
+		if output == nil {
+			return nil, errors.New("output is NULL")
+		}
+		options.Control = control
+		total := C.int64_t(options.Chains * options.Draws)
+		// The core allocates an array that is nil, which would never reach the caller.
+		room := chain.Draws{
+			Scalars:  required[float64]("scalars", output.scalars, total, C.BAYESREG_MAX_SCALARS),
+			Beta:     orEmpty(required[float64]("beta", output.beta, total, output.capacity)),
+			Included: orEmpty(optional[int8]("included", output.included, total, output.capacity)),
+		}
+		result, err := regression.FitInto(room, wrapData(data), options)
+		if err != nil {
+			return nil, err
+		}
+		writeColumns(output, result)
+		return result.Report, nil
+	})
+}
+
+func fitOptions(settings *C.char) (regression.Options, error) {
+	parsed := struct {
+		regression.Options
+		Text json.RawMessage `json:"prior"`
+	}{Options: regression.Defaults()}
+	err := decode(settings, &parsed)
+	if err == nil && parsed.Text != nil {
+		parsed.Prior, err = prior.Parse(parsed.Text)
+	}
+	if err == nil {
+		err = parsed.Check()
+	}
+	return parsed.Options, err
+}
+
+func orEmpty[T any](array []T) []T {
+	if array == nil {
+		return []T{}
+	}
+	return array
+}
+
+func writeColumns(output *C.bayesreg_output, result *regression.Result) {
+	c := result.Columns
+	p := C.int64_t(len(c.Averages))
+	copy(optional[float64]("averages", output.averages, p), c.Averages)
+	copy(optional[float64]("prior_inclusion", output.prior_inclusion, p), c.PriorInclusion)
+	copy(optional[float64]("squares", output.squares, p), c.Squares)
+	copy(optional[bool]("constant", output.constant, p), c.Constant)
+	copy(optional[int]("first_copy", output.first_copy, p), c.FirstCopy)
+	if stored := optional[bool]("stored", output.stored, p); stored != nil {
+		for j := range stored {
+			stored[j] = !result.Draws.Compact
+		}
+		for _, j := range result.Draws.Columns {
+			stored[j] = true
+		}
+	}
+}
+
+//export bayesreg_lasso_path
+func bayesreg_lasso_path(data *C.bayesreg_data, settings *C.char, penalties *C.double, count C.int64_t, beta, intercepts *C.double, control *C.bayesreg_control, reply *C.bayesreg_reply) C.int {
+	return respond(control, reply, func(control *task.Control) (any, error) {
+		options := regression.LassoOptions{Intercept: true, Standardize: true, Control: control}
+		if err := decode(settings, &options); err != nil {
+			return nil, err
+		}
+		wrapped := wrapData(data)
+		return struct{}{}, regression.LassoPath(
+			required[float64]("beta", beta, count, data.columns), required[float64]("intercepts", intercepts, count),
+			wrapped, required[float64]("penalties", penalties, count), options)
+	})
+}

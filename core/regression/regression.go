@@ -1,0 +1,174 @@
+// Package regression fits Bayesian regressions: it is the whole library, for Go programs.
+//
+// [Fit] reads the data into a design, hands each chain a likelihood and a prior's sampler, runs
+// the chains until they converge, and returns the draws in the units and columns of the data.
+package regression
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"bayesreg/core/chain"
+	"bayesreg/core/design"
+	"bayesreg/core/family"
+	"bayesreg/core/linalg"
+	"bayesreg/core/memory"
+	"bayesreg/core/prior"
+	"bayesreg/core/random"
+	"bayesreg/core/task"
+)
+
+// MaxColumns is the most columns that X may have.
+const MaxColumns = 10_000_000
+
+// Data is what to fit. Nothing writes to it. Moments hold their own y, so their Outcome is empty.
+type Data struct {
+	X design.Source
+	family.Outcome
+}
+
+// Options say what model to fit, and how. Start from [Defaults].
+type Options struct {
+	Prior prior.Prior `json:"-"`
+	// Family is "gaussian", "student_t", "bernoulli", "binomial" or "negative_binomial".
+	Family    string `json:"family"`
+	Intercept bool   `json:"intercept"`
+	// Noise is the prior on σ. Nil is Jeffreys'.
+	Noise *family.NoisePrior `json:"noise"`
+	// Method is "auto", "mcmc" or "exact".
+	Method string `json:"method"`
+	// Keep is "all", or "included" to store only the columns that some draw includes.
+	Keep string `json:"keep"`
+	chain.Options
+}
+
+// Defaults returns a Gaussian spike-and-slab regression with an intercept, and four chains of
+// 1,000 draws that size their own warm-up and thinning.
+func Defaults() Options {
+	return Options{
+		Prior: prior.SpikeSlab{}, Family: "gaussian", Intercept: true, Method: "auto", Keep: "all",
+		Options: chain.Options{Chains: 4, Draws: 1000},
+	}
+}
+
+func (o Options) check() error {
+	switch {
+	case o.Prior == nil:
+		return errors.New("there is no prior")
+	case !slices.Contains([]string{"auto", "mcmc", "exact"}, o.Method):
+		return fmt.Errorf(`method must be "auto", "mcmc" or "exact", not %q`, o.Method)
+	case o.Keep != "all" && o.Keep != "included":
+		return fmt.Errorf(`keep must be "all" or "included", not %q`, o.Keep)
+	}
+	return o.Check()
+}
+
+// Fit draws from the posterior.
+func Fit(data Data, options Options) (*Result, error) {
+	return FitInto(chain.Draws{}, data, options)
+}
+
+// FitInto is Fit, with the draws written into those arrays of room that are not nil.
+func FitInto(room chain.Draws, data Data, options Options) (result *Result, err error) {
+	err = task.Run(func() error {
+		if err := options.check(); err != nil {
+			return err
+		}
+		f, err := prepare(data, options)
+		if err != nil {
+			return err
+		}
+		result, err = f.run(room)
+		return err
+	})
+	return result, err
+}
+
+// fit is a model made ready for sampling.
+type fit struct {
+	data    Data
+	options Options
+	family  *family.Model
+	design  *design.Design
+	plan    *prior.Plan
+}
+
+// read checks the outcome against its family, and reads X.
+func read(data Data, name string, options design.Options) (model *family.Model, d *design.Design, err error) {
+	if data.X == nil {
+		return nil, nil, errors.New("there is no X")
+	}
+	rows, columns := data.X.Dims()
+	if columns > MaxColumns {
+		return nil, nil, fmt.Errorf("X has %d columns, and the limit is %d", columns, MaxColumns)
+	}
+	switch _, moments := data.X.(*design.Moments); {
+	case moments && (data.Y != nil || data.Weights != nil || data.Offset != nil || data.Trials != nil):
+		err = errors.New("moments already hold y, the weights and the offset")
+	case moments:
+		model, err = family.FromMoments(name)
+	case len(data.Y) != rows:
+		err = fmt.Errorf("X has %d rows, but y has %d", rows, len(data.Y))
+	default:
+		// No family keeps more than a few vectors beside the outcome.
+		if err = memory.Require(32*float64(rows)+128*float64(columns), "reading the data"); err == nil {
+			model, err = family.New(name, data.Outcome)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	options.Control.Begin(task.Reading, 1)
+	d, err = model.Design(data.X, options)
+	return model, d, err
+}
+
+func prepare(data Data, options Options) (*fit, error) {
+	model, d, err := read(data, options.Family, design.Options{
+		Intercept: options.Intercept, Cores: options.Cores, Control: options.Control,
+	})
+	if err != nil {
+		return nil, err
+	}
+	noise, err := model.Noise(d, options.Noise)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := options.Prior.Plan(prior.Setting{
+		Data: d.Problem, Columns: d.Columns, Kept: d.Kept, Scale: d.Scale, ResponseScale: d.ResponseScale,
+		Noise: noise, Gaussian: model.Gaussian, Method: options.Method,
+		Draws: options.Chains * options.Draws, Cores: options.Cores, Control: options.Control,
+	})
+	return &fit{data, options, model, d, plan}, err
+}
+
+func (f *fit) run(room chain.Draws) (*Result, error) {
+	samplers := make([]*sampler, f.options.Chains)
+	units := newUnits(f)
+	model := chain.Model{
+		New: func(index int, rng *random.Rand) chain.Sampler {
+			samplers[index] = &sampler{f.family.NewChain(f.design, f.plan.NewSampler(rng), rng), units}
+			return samplers[index]
+		},
+		Scalars: units.names, Columns: f.design.Columns, Selects: f.plan.Selects, Sparse: f.plan.Sparse,
+		Independent: f.plan.Independent && f.family.Gaussian,
+	}
+	room.Compact = f.options.Keep == "included"
+	workspace := float64(f.options.Chains) * (f.plan.Workspace + f.family.Workspace(f.design))
+	if err := memory.Require(workspace+chain.Workspace(model, f.options.Options),
+		fmt.Sprintf("the working memory of %d chains", f.options.Chains)); err != nil {
+		return nil, err
+	}
+	result := &Result{Draws: room, Columns: f.describeColumns(), Report: Report{
+		Scalars: units.names, Rows: f.design.N, Algorithm: f.plan.Algorithm,
+		Independent: model.Independent, Kernels: linalg.Path(),
+	}}
+	var err error
+	if result.Report.Report, err = chain.Run(model, f.options.Options, &result.Draws); err != nil {
+		return nil, err
+	}
+	result.Width = len(result.Draws.Beta) / (f.options.Chains * f.options.Draws)
+	f.average(result.Columns.Averages, samplers)
+	return result, nil
+}
