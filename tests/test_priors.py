@@ -14,8 +14,8 @@ FEATURES = Features(["a", "g[T.u]", "g[T.v]", "b", "c"], ["a", "g", "g", "b", "c
     ("prior", "expected"),
     [
         (br.SpikeSlab(), {"groups": [[1, 2]], "always": None}),
-        (br.SpikeSlab(always="g"), {"groups": None, "always": [1, 2]}),
-        (br.SSVS(always=["g[T.u]", np.int64(4)]), {"always": [1, 2, 4]}),
+        (br.SpikeSlab(always="g"), {"always": [1, 2]}),
+        (br.SSVS(always=["g[T.u]", np.int64(4)]), {"always": [1, 4]}),
         (br.SpikeSlab(groups=[["c", "g[T.v]"], [0, "b"]]), {"groups": [[0, 3], [1, 2, 4]]}),
         (
             br.SpikeSlab(inclusion={"c": 1, "g": 0.2, "a": 0, 3: 0.5}),

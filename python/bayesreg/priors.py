@@ -120,13 +120,10 @@ class _Selection:
             spec["inclusion_prior"] = numbers(self.inclusion, "a", "b")
         elif self.inclusion is not None:
             spec["inclusion"] = features.values("inclusion", self.inclusion)
-        groups = features.groups(self.groups)
-        always = set(features.indices("always", self.always))
-        always |= {j for group in groups if not always.isdisjoint(group) for j in group}
-        if always:
-            spec["always"] = sorted(always)
-        if free := [group for group in groups if group[0] not in always]:
-            spec["groups"] = free
+        if always := features.indices("always", self.always):
+            spec["always"] = sorted(set(always))
+        if groups := features.groups(self.groups):
+            spec["groups"] = groups
         return spec
 
 

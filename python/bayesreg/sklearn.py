@@ -183,7 +183,7 @@ class BayesianClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the more probable class of each row."""
         likelier = self.predict_proba(X).argmax(axis=1)
-        return np.take(self.classes_, likelier)
+        return np.asarray(self.classes_[likelier])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
