@@ -1,0 +1,69 @@
+"""Which fits, and which of their features, a plot shows."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._result import Result, features, flat_draws, settings, stored_positions
+from .._selection import check_count
+
+Fits: TypeAlias = Result | Sequence[Result] | Mapping[Hashable, Result]
+
+
+def named_fits(fits: Fits) -> dict[Hashable, Result]:
+    """Name one result or several: by a dict's keys, or else by their priors."""
+    if not isinstance(fits, dict):
+        results = fits if isinstance(fits, list | tuple) else [fits]
+        names = [prior_name(result) for result in results]
+        if len(set(names)) < len(names):
+            names = [f"{name} {number}" for number, name in enumerate(names, start=1)]
+        fits = dict(zip(names, results, strict=True))
+    if not fits:
+        raise ValueError("There are no fits to plot.")
+    return fits
+
+
+def prior_name(idata: Result) -> str:
+    """Return the name of the prior's class."""
+    return str(settings(idata)["prior"]["name"])
+
+
+def shown_features(
+    results: Iterable[Result], wanted: Iterable[Hashable] | None, top: int
+) -> tuple[pd.Index, int]:
+    """Return the features to draw, and how many there are in all.
+
+    These are `wanted`, or else all of them, or else the `top` that lie furthest from zero in
+    any fit, counted in posterior standard deviations so that units do not matter.
+    """
+    check_count("top", top)
+    distances = pd.concat([_distance_from_zero(idata) for idata in results], axis=1, sort=False)
+    known = distances.index
+    if wanted is not None:
+        return known_features(known, [wanted] if isinstance(wanted, str) else wanted), len(known)
+    if len(known) <= top:
+        return known, len(known)
+    return distances.max(axis=1).nlargest(top).index, len(known)
+
+
+def known_features(known: pd.Index, wanted: Iterable[Hashable]) -> pd.Index:
+    """Return `wanted` as an index, refusing names that are not features."""
+    names = pd.Index(list(wanted)).unique()
+    if names.empty:
+        raise ValueError("There are no features to plot.")
+    if unknown := names[~names.isin(known)].tolist():
+        raise ValueError(
+            f"There is no feature {unknown[0]!r}. The features begin {known[:5].tolist()}."
+        )
+    return names
+
+
+def _distance_from_zero(idata: Result) -> "pd.Series[float]":
+    beta = flat_draws(idata, "beta")
+    # mean² / E[β²] rises with |mean| / sd, and needs no copy of the draws.
+    squares = len(beta) * np.einsum("ij,ij->j", beta, beta)
+    distance = np.zeros(len(features(idata)))
+    distance[stored_positions(idata)] = beta.sum(axis=0) ** 2 / np.where(squares > 0, squares, 1)
+    return pd.Series(distance, features(idata))

@@ -1,0 +1,42 @@
+"""The most probable models as a grid."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+
+from .._result import Result
+from .._selection import check_count, commonest_models
+from .._terms import Terms
+from ._canvas import BLUE, FAINT, prepare_rows, subset_note
+
+
+def plot_models(idata: Result, k: int = 10, *, top: int = 20, ax: Axes | None = None) -> Axes:
+    """Draw which terms the `k` most probable models hold: a column for each model.
+
+    The rows are the terms in those models, up to the `top` most probable.
+    """
+    check_count("top", top)
+    terms = Terms.of(idata)
+    models = commonest_models(idata, terms, k)
+    ranked = terms.ranked()
+    held = ranked[np.isin(ranked, [term for model in models for term in model])]
+    shown = (held if len(held) else ranked)[:top]
+    grid = np.column_stack([np.isin(shown, model) for model in models])
+
+    ax = prepare_rows(ax, terms.names[shown])
+    ax.pcolormesh(
+        np.arange(len(models) + 1) - 0.5,
+        np.arange(len(shown) + 1) - 0.5,
+        grid,
+        cmap=ListedColormap([FAINT, BLUE]),
+        vmin=0,
+        vmax=1,
+        edgecolor="white",
+        linewidth=1.5,
+    )
+    percents = [f"{100 * p:.{0 if p >= 0.1 else 1 if p >= 0.001 else 2}f}" for p in models.values()]
+    ax.set_xticks(range(len(models)), percents, fontsize="small", rotation=90 * (len(models) > 15))
+    ax.tick_params(axis="x", length=0)
+    ax.spines["bottom"].set_visible(False)
+    ax.set_xlabel("Probability of each model, %" + subset_note(len(shown), len(held), "terms"))
+    return ax
