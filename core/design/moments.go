@@ -23,8 +23,8 @@ type Moments struct {
 // MaxMomentColumns is the most columns that [Accumulate] takes: their products fill 3.2 GB.
 const MaxMomentColumns = 20_000
 
-// Accumulate returns the moments of X and y, which may have no rows. Of the options, it uses
-// Weights, Cores and Control.
+// Accumulate returns the moments of X and y, which may have no rows, in new memory. Of the
+// options, it uses Weights, Cores and Control.
 func Accumulate(source Source, y []float64, options Options) (m *Moments, err error) {
 	options.Intercept, options.ScaleResponse = true, false
 	d, err := begin(source, y, options)
@@ -35,12 +35,18 @@ func Accumulate(source Source, y []float64, options Options) (m *Moments, err er
 		return nil, fmt.Errorf("moments take up to %d columns, but X has %d", MaxMomentColumns, d.Columns)
 	}
 	err = task.Run(func() (err error) {
-		if x, dense := source.(Dense); dense {
+		switch x := source.(type) {
+		case Dense:
 			m, err = x.accumulate(d)
-		} else if d.N == 0 {
+		case *Moments:
 			m = newMoments(d.Columns)
-		} else if err = source.read(d); err == nil {
-			m = d.moments()
+			err = m.Merge(x)
+		default:
+			if d.N == 0 {
+				m = newMoments(d.Columns)
+			} else if err = source.read(d); err == nil {
+				m = d.moments()
+			}
 		}
 		return err
 	})

@@ -14,6 +14,7 @@ from ._warnings import ConvergenceWarning as ConvergenceWarning
 from ._warnings import DataWarning as DataWarning
 from .impact import Impact as Impact
 from .impact import causal_impact as causal_impact
+from .moments import Moments as Moments
 from .plots import plot_coefficients as plot_coefficients
 from .plots import plot_conditional as plot_conditional
 from .plots import plot_inclusion as plot_inclusion

@@ -1,7 +1,6 @@
 """Fit a regression: read the inputs, call the core, and wrap its draws as a result."""
 
 import operator
-import sys
 from typing import Any, Literal
 
 import numpy as np
@@ -9,8 +8,10 @@ import numpy as np
 from bayesreg import _native, _result
 from bayesreg._cautions import warn_about_fit
 from bayesreg._data.inputs import Inputs, read_inputs
+from bayesreg._families import find_family
 from bayesreg._prediction import require_room_for_rows, with_log_likelihood
 from bayesreg._record import record
+from bayesreg.moments import Moments, as_inputs, is_dask
 from bayesreg.priors import Noise, Prior, SpikeSlab, numbers
 
 _DEFAULT_PRIOR = SpikeSlab()
@@ -145,13 +146,23 @@ def read(
     progressbar: bool | None,
 ) -> Inputs:
     """Read rows that are in memory, or else their moments."""
-    moments = sys.modules.get("bayesreg.moments")
-    is_moments = moments is not None and isinstance(X, moments.Moments)
-    if not is_moments and not any(type(part).__module__.startswith("dask") for part in (X, data)):
+    if not (isinstance(X, Moments) or is_dask(X) or is_dask(data)):
         return read_inputs(
             X, y, data=data, family=family, intercept=intercept, missing=missing, **given
         )
-    raise NotImplementedError
+    if family != "gaussian":
+        raise ValueError(
+            f'Moments and Dask inputs can only fit family="gaussian", not {family!r}, which needs '
+            "every row at every sweep. Load the rows, or a sample of them, into memory."
+        )
+    rest = {role: values for role, values in given.items() if values is not None}
+    find_family(family).check_arguments(rest)
+    if not isinstance(X, Moments):
+        rest |= {"data": data, "intercept": intercept, "missing": missing}
+        X = Moments.from_data(X, y, progressbar=progressbar, **rest)
+    elif rest or y is not None or data is not None:
+        raise TypeError("Moments hold y, the weights and the offset: pass those to from_data.")
+    return as_inputs(X, intercept)
 
 
 def _choice(name: str, value: str, *choices: str) -> str:

@@ -1,0 +1,62 @@
+package main
+
+// #include "abi.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"bayesreg/core/design"
+	"bayesreg/core/memory"
+	"bayesreg/core/regression"
+	"bayesreg/core/task"
+)
+
+//export bayesreg_moments
+func bayesreg_moments(parts *C.bayesreg_data, count C.int64_t, settings *C.char, means, products *C.double, control *C.bayesreg_control, reply *C.bayesreg_reply) C.int {
+	return respond(control, reply, func(control *task.Control) (any, error) {
+		var options struct{ Cores int }
+		if err := decode(settings, &options); err != nil {
+			return nil, err
+		}
+		all := required[C.bayesreg_data]("parts", parts, count)
+		if len(all) == 0 {
+			return nil, errors.New("there are no parts")
+		}
+		total, err := accumulate(wrapData(&all[0]), options.Cores, control)
+		if err != nil {
+			return nil, err
+		}
+		for k := range all[1:] {
+			part, err := accumulate(wrapData(&all[k+1]), options.Cores, control)
+			if err == nil {
+				err = total.Merge(part)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("part %d: %w", k+1, err)
+			}
+		}
+		order := C.int64_t(total.Cols + 1)
+		copy(required[float64]("means", means, order), total.Means)
+		copy(required[float64]("products", products, order, order), total.Products)
+		return map[string]any{"rows": total.Rows, "total_weight": total.Weight}, nil
+	})
+}
+
+// accumulate returns the moments of X and y − offset.
+func accumulate(data regression.Data, cores int, control *task.Control) (*design.Moments, error) {
+	y := data.Outcome.Y
+	if data.Outcome.Trials != nil {
+		return nil, design.ErrNeedsRows
+	}
+	if offset := data.Outcome.Offset; offset != nil {
+		if err := memory.Require(8*float64(len(y)), "y − offset"); err != nil {
+			return nil, err
+		}
+		y = floats.SubTo(make([]float64, len(y)), y, offset)
+	}
+	return design.Accumulate(data.X, y, design.Options{Weights: data.Outcome.Weights, Cores: cores, Control: control})
+}
