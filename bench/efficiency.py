@@ -84,12 +84,16 @@ def grow(
     sampler: Sampler, run: Run, seconds: float, longest: float, most: int, can_thin: bool = True
 ) -> Run:
     """Lengthen a pilot until it takes `seconds`, or up to `longest` to reach an ESS of 400."""
+    sweeping = run.cpu  # the part of a run's time that grows with its length
     for _ in range(10):
         goal = min(longest, max(seconds, 1.2 * WANTED_ESS / max(run.rate, 1e-9)))
-        size = lengthen(run, min(12, goal / max(run.cpu, 1e-3)), most, can_thin)
+        factor = min(10, max(0.1, 1 + (goal - run.cpu) / sweeping))
+        size = lengthen(run, factor, most, can_thin)
         if size.sweeps < 1.5 * run.size.sweeps:
             break
-        run = sampler(size, SEEDS[0])
+        shorter, run = run, sampler(size, SEEDS[0])
+        added = (run.cpu - shorter.cpu) / (1 - shorter.size.sweeps / size.sweeps)
+        sweeping = min(run.cpu, max(added, run.cpu / 5))
     return run
 
 

@@ -24,6 +24,8 @@ def rate(figures: dict[str, Any]) -> str:
     """Format ESS per second, with a star if the chain did not converge."""
     if "failed" in figures:
         return figures["failed"]
+    if figures.get("slowest") == "warm-up":
+        return "still warming up\\*"
     return number(figures["rate"]) + ("" if figures["converged"] else "\\*")
 
 

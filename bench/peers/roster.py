@@ -39,14 +39,16 @@ def peers_for(case: Case, n: int, p: int) -> list[Peer]:
     bridge = Peer("bayesbridge", BAYESBRIDGE, "run_bayesbridge.py", solver, "nearest")
     match case.family, case.prior:
         case "gaussian", "spikeslab":
-            # The ODA method starts with an eigendecomposition of order p.
-            oda = [boom("oda", "nearest")] if p < 2_000 else []
-            bayes_c = Peer("BGLR", BGLR, "bglr.R", "BayesC", "nearest")
-            return [boom("sweep"), boom("adaptive"), *oda, bayes_c]
+            # Its p × p matrices take Boom longer than the budget to set up on the widest data.
+            methods = [boom("sweep"), boom("adaptive"), boom("oda", "nearest")]
+            methods = methods[: 3 if p < 2_000 else 2 if p < 5_000 else 1]
+            return [*methods, Peer("BGLR", BGLR, "bglr.R", "BayesC", "nearest")]
         case "gaussian", "horseshoe":
             return [nutpie, _pymc("NumPyro", "run_numpyro", "NUTS"), bridge]
         case "gaussian", "lasso":
-            return [Peer("BGLR", BGLR, "bglr.R", "BL", "same"), nutpie, bridge]
+            # On larger data NUTS spends the whole budget warming up, as the horseshoe's rows show.
+            small = [nutpie] if n * p < 100_000 else []
+            return [Peer("BGLR", BGLR, "bglr.R", "BL", "same"), bridge, *small]
         case "gaussian", "ssvs-diagonal":
             return [_pymc("PyMC", "run_pymc_ssvs", "NUTS and Gibbs")]
         case "bernoulli", "spikeslab":

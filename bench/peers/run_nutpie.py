@@ -1,5 +1,8 @@
 """PyMC with nutpie: the lasso, and the horseshoe in its non-centred form."""
 
+import contextlib
+import time
+
 import numpy as np
 import nutpie
 import pymc as pm
@@ -40,11 +43,13 @@ def compile_chain(problem: Problem) -> Chain:
 
     def chain(request: Request) -> dict[str, np.ndarray]:
         options = {"chains": 1, "cores": 1, "progress_bar": False, "blocking": False}
+        deadline = time.process_time() + request.seconds
         sampler = nutpie.sample(compiled, draws=request.draws, seed=request.seed, **options)
-        try:
-            trace = sampler.wait(timeout=request.seconds)
-        except TimeoutError:
-            trace = sampler.abort()
+        trace = None
+        while trace is None:
+            with contextlib.suppress(TimeoutError):
+                in_time = time.process_time() < deadline
+                trace = sampler.wait(timeout=0.05) if in_time else sampler.abort()
         return {name: trace.posterior[name].to_numpy()[0] for name in names}
 
     return chain
