@@ -31,18 +31,18 @@ func respond(control *C.bayesreg_control, reply *C.bayesreg_reply, body func(*ta
 	}
 	room := unsafe.Slice((*byte)(unsafe.Pointer(&reply.text)), len(reply.text))
 	var text []byte
-	err := task.Run(func() error {
-		report, err := body((*task.Control)(unsafe.Pointer(control)))
-		if err != nil {
-			return err
-		}
-		if text, err = json.Marshal(report); err != nil {
-			return fmt.Errorf("%w: %w", task.ErrInternal, err)
-		}
-		if len(text) >= len(room) {
-			return fmt.Errorf("%w: the report is too long", task.ErrInternal)
-		}
-		return nil
+	var err error
+	memory.Borrow(func() {
+		err = task.Run(func() error {
+			report, err := body((*task.Control)(unsafe.Pointer(control)))
+			if err != nil {
+				return err
+			}
+			if text, err = json.Marshal(report); err != nil || len(text) >= len(room) {
+				return errors.Join(fmt.Errorf("%w: the report cannot be written", task.ErrInternal), err)
+			}
+			return nil
+		})
 	})
 	if err != nil {
 		message := err.Error()

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/metrics"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -12,14 +12,13 @@ import (
 	system "github.com/pbnjay/memory"
 )
 
-// addressReserve is address space kept for what no job counts: threads' stacks, the C
-// allocator's arenas, and the rounding of Go's own to 64 MB.
-const addressReserve = 256 << 20
+// threadSpace is the address space that one more thread takes, for its stack and its arena of
+// the C allocator. Go's own heap grows in steps of about this size too.
+const threadSpace = 72 << 20
 
 // Available returns the bytes that this process can still take, under the limits of the
 // machine, of its control group and of its address space.
 func Available() float64 {
-	idle := idleHeap()
 	available, ok := procField("/proc/meminfo", "MemAvailable")
 	if !ok {
 		available = float64(system.TotalMemory())
@@ -31,16 +30,10 @@ func Available() float64 {
 	var space syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil && space.Cur != math.MaxUint64 {
 		mapped, _ := procField("/proc/self/status", "VmSize")
-		available = min(available, float64(space.Cur)-mapped-addressReserve)
+		mapped -= metric("/memory/classes/heap/released:bytes") // Go uses these addresses again
+		available = min(available, float64(space.Cur)-mapped-threadSpace*float64(2+runtime.GOMAXPROCS(0)))
 	}
-	return max(available+idle, 0)
-}
-
-// idleHeap returns the bytes that Go holds from the system and can use again.
-func idleHeap() float64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}}
-	metrics.Read(sample)
-	return float64(sample[0].Value.Uint64())
+	return max(available, 0)
 }
 
 // procField reads a line such as "MemAvailable: 123 kB", in bytes.

@@ -5,6 +5,8 @@ package memory
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
 )
 
 // ErrTooLarge marks a job that was refused before it allocated.
@@ -15,12 +17,30 @@ const smallJob = 16 << 20
 
 // Require returns an ErrTooLarge that names what, unless that many more bytes are available.
 func Require(bytes float64, what string) error {
-	if bytes <= smallJob {
+	if bytes <= smallJob || bytes <= Available() {
 		return nil
 	}
+	debug.FreeOSMemory()
 	if available := Available(); !(bytes <= available) {
 		return fmt.Errorf("%w: %s would take %.2f GB, but %.2f GB is available",
 			ErrTooLarge, what, bytes/1e9, available/1e9)
 	}
 	return nil
+}
+
+// Borrow calls job and, if that allocated much, gives the memory back to the system at once.
+// Left alone, Go would keep it for minutes, where a host program cannot use it.
+func Borrow(job func()) {
+	const allocated, much = "/gc/heap/allocs:bytes", 64 << 20
+	before := metric(allocated)
+	job()
+	if metric(allocated)-before > much {
+		debug.FreeOSMemory()
+	}
+}
+
+func metric(name string) float64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return float64(sample[0].Value.Uint64())
 }

@@ -15,9 +15,6 @@ PATH = Path(__file__).with_name(
     "libbayesreg" + {"darwin": ".dylib", "win32": ".dll"}.get(sys.platform, ".so")
 )
 
-# What the Go runtime and its first threads reserve.
-_RUNTIME_ADDRESS_SPACE = 1900 << 20
-
 
 class _Loader:
     """Loads on first use, so that importing bayesreg starts no threads.
@@ -55,9 +52,11 @@ def _require_address_space() -> None:
         if limit == resource.RLIM_INFINITY:
             return
         mapped = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-        if limit - mapped < _RUNTIME_ADDRESS_SPACE:
+        # The runtime's tables and first threads, then a stack and an arena for each core's thread.
+        needed = (1800 + 72 * len(os.sched_getaffinity(0))) << 20
+        if limit - mapped < needed:
             raise TooLargeError(
-                f"bayesreg needs {_RUNTIME_ADDRESS_SPACE / 1e9:.1f} GB of virtual memory to start, "
+                f"bayesreg needs {needed / 1e9:.1f} GB of virtual memory to start, "
                 f"nearly all of it unused, but this process's limit leaves "
                 f"{max(limit - mapped, 0) / 1e9:.1f} GB. Raise the limit (ulimit -v)."
             )
