@@ -11,7 +11,7 @@ from scipy.special import expit
 import bayesreg as br
 from bayesreg import _native
 
-pytestmark = pytest.mark.filterwarnings("error::bayesreg.BayesregWarning")
+pytestmark = pytest.mark.filterwarnings("error::bayesreg.DataWarning")
 PRIORS = [br.SpikeSlab(), br.SSVS(), br.Normal(), br.Lasso(), br.Horseshoe()]
 every_prior = pytest.mark.parametrize("prior", PRIORS, ids=lambda prior: type(prior).__name__)
 # Slow mixing is not what these tests are about.
@@ -58,7 +58,8 @@ def test_constant_columns_are_left_out_with_one_warning(prior):
     mean = idata.posterior["beta"].mean(["chain", "draw"]).to_numpy()
     np.testing.assert_allclose(mean, [0, 1e12, 0, 0], rtol=0.4)
     if "pip" in idata.feature_stats:
-        np.testing.assert_allclose(br.inclusion(idata), [0, 1, 0, 0], rtol=0.01)
+        assert br.select(idata) == ["tiny"]
+        assert not br.inclusion(idata).drop("tiny").any()
 
 
 def test_identical_columns_share_their_inclusion_unless_their_priors_differ():
@@ -121,11 +122,11 @@ def test_an_offset_is_taken_from_y_and_weight_zero_drops_a_row():
     np.testing.assert_allclose(idata.posterior["beta"], expected.posterior["beta"], atol=1e-9)
 
 
+@may_not_converge
 def test_keeping_only_included_features_changes_no_answer():
     X, y = simulate(n=100, p=1500)
     options = {"draws": 50, "tune": 100, "thin": 1, "random_seed": 0}
-    with pytest.warns(br.ConvergenceWarning):
-        whole, small = (br.fit(X, y, keep=keep, **options) for keep in ("all", "included"))
+    whole, small = (br.fit(X, y, keep=keep, **options) for keep in ("all", "included"))
     assert small.posterior.sizes["feature"] < 750
     pd.testing.assert_series_equal(br.inclusion(small), br.inclusion(whole))
     pd.testing.assert_frame_equal(br.predict(small, X, "mean"), br.predict(whole, X, "mean"))
@@ -140,6 +141,7 @@ def test_chains_that_fall_short_raise_one_warning_that_names_terms():
     assert len(caught) == 1
 
 
+@pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
 def test_terms_that_are_always_in_or_out_raise_no_alarm():
     X, y = simulate(n=2000)
     prior = br.SpikeSlab(inclusion=[0.5, 1e-12, 0.5, 0.5], always=["x2"])

@@ -238,6 +238,11 @@ def test_columns_given_by_name_are_not_predictors(frame, y):
     np.testing.assert_array_equal(beta("y ~ .", data=table, weights="w", offset="base"), expected)
 
 
+def test_y_left_among_the_predictors_is_pointed_out(frame):
+    with pytest.warns(br.DataWarning, match="y is also the column 'a' of X"):
+        br.fit(frame, frame.a, prior=br.Normal(weight=1))
+
+
 BAD = {
     "y is constant": lambda X, y: {"y": np.full(N, 3.0)},
     "constant": lambda X, y: {"y": np.r_[1.0, 1, 1, y[3:]], "weights": np.arange(N) < 3},

@@ -93,9 +93,7 @@ def _settings(
         "response": inputs.response,
         "response_columns": inputs.response_columns,
         "classes": inputs.classes,
-        # Each of weights, offset and trials that the fit had, with its column if it had one.
-        "row_values": {r: None for r in ROW_VALUES if getattr(inputs.data, r) is not None}
-        | inputs.sources,
+        "row_values": inputs.sources,
     }
     if inputs.data.y is not None:
         count = len(inputs.data.y)

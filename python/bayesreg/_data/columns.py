@@ -137,14 +137,14 @@ def is_missing(column: Column) -> NDArray[np.bool_]:
     return column.codes < 0 if isinstance(column, Labels) else ~np.isfinite(column)
 
 
-def check_categories(name: Hashable, column: Labels) -> None:
-    """Refuse labels that were probably not meant as categories."""
+def check_categories(name: Hashable, column: Labels, *, whole: bool = True) -> None:
+    """Refuse labels that were probably not meant as categories. A part may have very few rows."""
     levels, rows = column.used_levels(), len(column)
     if column.origin != "category":
         _refuse_dates(name, column)
         _refuse_numbers(name, column)
         _refuse_variants(name, [str(level) for level in levels])
-    per_row = len(levels) == rows > (3 if column.origin == "text" else _MANY_LEVELS)
+    per_row = len(levels) == rows > (3 if whole and column.origin == "text" else _MANY_LEVELS)
     if per_row or (column.origin == "text" and len(levels) > max(_MANY_LEVELS, rows / 2)):
         raise ValueError(
             f"{quote(name)} has {len(levels):,} different values in {rows:,} rows, so it looks "

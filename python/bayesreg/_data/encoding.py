@@ -165,9 +165,17 @@ class Design(NamedTuple):
 
 
 def learn(
-    table: Table, model: Model, intercept: bool, *, levels: Mapping[str, list[Level]] | None = None
+    table: Table,
+    model: Model,
+    intercept: bool,
+    *,
+    levels: Mapping[str, list[Level]] | None = None,
+    whole: bool = True,
 ) -> Design:
-    """Learn the levels and transforms of a model's terms. Any given `levels` are trusted."""
+    """Learn the levels and transforms of a model's terms.
+
+    Labels must look like categories, unless their `levels` are given.
+    """
     terms, columns = model.terms, model.columns
     factors = list(dict.fromkeys(factor for term in terms for factor in term))
     label = dict(zip(table.names, table.labels, strict=True))
@@ -177,7 +185,7 @@ def learn(
 
     products: list[Product] = []
     encoding = Encoding(columns, factors, products, dict(levels or {}), model.constants)
-    coded = [_learn_factor(encoding, factor, table) for factor in factors]
+    coded = [_learn_factor(encoding, factor, table, whole) for factor in factors]
     position = {factor: f for f, factor in enumerate(factors)}
     spanned: set[frozenset[tuple[int, bool]]] = {frozenset()} if intercept else set()
     names: list[Hashable] = []
@@ -193,27 +201,17 @@ def learn(
     return Design(encoding, Features(names, term_names), encoding._expand(table, coded))
 
 
-def learn_frame(
-    table: Table,
-    intercept: bool,
-    *,
-    columns: list[str] | None = None,
-    levels: Mapping[str, list[Level]] | None = None,
-) -> Design:
-    """Learn the design in which each column, by default every one, is a term."""
-    columns = table.names if columns is None else columns
-    return learn(table, Model.of_columns(columns), intercept, levels=levels)
-
-
 def _is_labels(table: Table, name: str) -> bool:
     return not table.is_plain(name) and isinstance(table.column(name), Labels)
 
 
-def _learn_factor(encoding: Encoding, factor: Factor, table: Table) -> Numbers | Dummies:
+def _learn_factor(
+    encoding: Encoding, factor: Factor, table: Table, whole: bool
+) -> Numbers | Dummies:
     value = encoding.evaluate(factor, table, learning=True)
     if factor.text not in encoding.levels and not isinstance(value, Numbers):
         if isinstance(value, Labels):
-            check_categories(factor.text, value)
+            check_categories(factor.text, value, whole=whole)
             value = Categories(value)
         encoding.levels[factor.text] = value.levels or value.labels.used_levels()
     return encoding._coded(factor, table, value)

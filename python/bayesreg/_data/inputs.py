@@ -1,9 +1,9 @@
 """Read the arguments of a fit: X, y and the other values that go with each row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from bayesreg import _native
 from bayesreg._data.columns import Column, Level, as_numbers, is_missing
 from bayesreg._data.encoding import Design, Encoding, Factor, Model, learn
-from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error
+from bayesreg._data.matrices import is_sparse, missing_error
 from bayesreg._data.rows import Gaps, Rows, check_row_values
 from bayesreg._data.tables import Table
 from bayesreg._families import Family, find_family
 from bayesreg._features import Features
-from bayesreg._warnings import listing, warn
+from bayesreg._warnings import listing, quote, warn
 
 _DROP = 'Fill it in, or pass missing="drop" to leave out incomplete rows.'
 
@@ -35,18 +35,21 @@ class Inputs:
     response: Factor | None = None
     response_columns: list[str] = field(default_factory=list)
     classes: list[Level] | None = None  # the values of y that stand for 0 and 1
-    sources: dict[str, str] = field(default_factory=dict)  # the columns of weights, offset, trials
+    # Which of weights, offset and trials were given, each with its column's name if it had one.
+    sources: dict[str, str | None] = field(default_factory=dict)
 
     @contextmanager
     def naming_missing_values(self) -> Iterator[None]:
         """Name the value for which the core refuses X. Looking first would cost a pass over X."""
         try:
             yield
-        except ValueError as error:
-            if self.index is not None and not isinstance(error, MemoryError):
-                for name, missing in missing_by_column(self.data.X, self.features.names):
-                    raise missing_error(name, missing, self.index, _DROP) from None
-            raise
+        except _native.NotFiniteError as error:
+            if self.index is None:
+                raise
+            column = cast(Any, self.data.X)[:, [error.column]]
+            missing = ~np.isfinite(column.toarray() if is_sparse(column) else column)[:, 0]
+            name = self.features.names[error.column]
+            raise missing_error(name, missing, self.index, _DROP) from None
 
 
 def read_inputs(
@@ -61,12 +64,14 @@ def read_inputs(
     trials: Any = None,
     missing: str = "raise",
     whole: bool = True,
+    model: Model | None = None,
+    levels: Mapping[str, list[Level]] | None = None,
     encoding: Encoding | None = None,
 ) -> Inputs:
     """Check and convert the arguments of `fit`.
 
     With `whole=False` the rows are one part of the data, so they may be few, or all alike.
-    A given `encoding` is used in place of one learnt from these rows.
+    A given `model` or `levels` is used in place of one read from X.
     """
     if missing not in ("raise", "drop"):
         raise ValueError(f'missing must be "raise" or "drop", not {missing!r}.')
@@ -76,10 +81,12 @@ def read_inputs(
     likelihood.check_arguments(given)
     sources = {role: values for role, values in given.items() if isinstance(values, str)}
     rows, lookup = _read_rows(X, data)
-    model = _read_model(X, rows, sources, "y" in given)
+    model = model or read_model(X, rows, sources, "y" in given)
     if whole and len(rows) == 0:
         raise ValueError("The data has no rows.")
     vectors = rows.vectors(given, lookup)
+    if rows.table is not None and isinstance(y, pd.Series) and str(y.name) in model.columns:
+        _warn_of_leak(rows.table, y)
 
     gaps: Gaps = [(sources.get(role, role), is_missing(values)) for role, values in vectors.items()]
     # The core finds gaps in columns that reach it as they are. Transforms must not see any.
@@ -92,11 +99,11 @@ def read_inputs(
         rows, vectors = rows.take(kept), {role: values[kept] for role, values in vectors.items()}
 
     intercept = bool(intercept) and model.intercept
-    design = _design(rows, model, intercept, encoding)
+    design = _design(rows, model, intercept, encoding.levels if encoding else levels, whole)
     if model.response is not None and rows.table is not None:
         design, vectors["y"] = _with_response(design, model, rows.table)
-    if name := sources.pop("y", None):
-        model = replace(model, response=Factor(name), response_columns=[name])
+    if "y" in sources:
+        model = replace(model, response=Factor(y), response_columns=[y])
     arrays, classes = _numbers(vectors, likelihood, rows.index, whole)
     return Inputs(
         _native.Data(design.matrix, **arrays),
@@ -108,7 +115,7 @@ def read_inputs(
         model.response,
         model.response_columns,
         classes,
-        sources,
+        {role: sources.get(role) for role in given if role != "y"},
     )
 
 
@@ -121,7 +128,8 @@ def _read_rows(X: Any, data: Any) -> tuple[Rows, Table | None]:
     return rows, rows.table if lookup is None else lookup
 
 
-def _read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Model:
+def read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Model:
+    """Return what a formula says, or a frame implies. `sources` names columns with other jobs."""
     if isinstance(X, str) and rows.table is not None:
         from bayesreg._data.formula import read_formula
 
@@ -137,6 +145,11 @@ def _read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Mod
     if not model.terms and (rows.table is not None or rows.matrix.shape[1] == 0):
         raise ValueError("X has no columns.")
     return model
+
+
+def _warn_of_leak(table: Table, y: "pd.Series[Any]") -> None:
+    if table.frame.iloc[:, table.locate([str(y.name)])[0]].equals(y):
+        warn(f"y is also the column {quote(y.name)} of X, which predicts it perfectly. Drop that.")
 
 
 def _complete_rows(
@@ -159,7 +172,9 @@ def _complete_rows(
     return kept
 
 
-def _design(rows: Rows, model: Model, intercept: bool, encoding: Encoding | None) -> Design:
+def _design(
+    rows: Rows, model: Model, intercept: bool, levels: Mapping[str, list[Level]] | None, whole: bool
+) -> Design:
     if rows.table is None:
         X = rows.matrix
         if not is_sparse(X) and X.dtype != np.float64:
@@ -167,8 +182,7 @@ def _design(rows: Rows, model: Model, intercept: bool, encoding: Encoding | None
             # The core reads a wide X by columns, so the copy is laid out for that.
             X = X.astype(np.float64, order="F" if X.shape[1] > X.shape[0] else "K")
         return Design(Encoding(), Features.numbered(X.shape[1]), X)
-    levels = None if encoding is None else encoding.levels
-    return learn(rows.table, model, intercept, levels=levels)
+    return learn(rows.table, model, intercept, levels=levels, whole=whole)
 
 
 def _with_response(design: Design, model: Model, table: Table) -> tuple[Design, Column]:
