@@ -26,7 +26,8 @@ def plot_inclusion(idata: Result, *, top: int = 20, ax: Axes | None = None) -> A
     prior = ax.vlines(
         terms.prior_pip[shown], rows - 0.5, rows + 0.5, color=ORANGE, linewidth=1.5, clip_on=False
     )
-    ax.bar_label(bars, [f"{p:.2f}" for p in pip], padding=4, fontsize="small", color=INK)
+    for row, p in enumerate(pip):
+        ax.text(1.02, row, f"{p:.2f}", va="center", fontsize="small", color=INK)
     ax.set_xlim(0, 1.09)
     ax.set_xticks([0, 0.25, 0.5, 0.75, 1])
     ax.spines["bottom"].set_bounds(0, 1)
