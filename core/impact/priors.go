@@ -15,8 +15,10 @@ type priors struct {
 	model statespace.Model
 	// origin is the mean of the level at time 0.
 	origin float64
-	// logDensity is the joint density of the scales' logarithms.
-	logDensity func(at point, scales statespace.Scales) float64
+	// scales returns the scales that a point stands for, and the point's log prior density.
+	scales func(at point) (statespace.Scales, float64)
+	// start is about where the posterior usually lies.
+	start      point
 	regression spikeslab.Config
 	// noiseUnits says that the slab is stated for β/σ, not for β.
 	noiseUnits bool
@@ -34,32 +36,32 @@ func newPriors(name string, data *standardised, seasons int) (*priors, error) {
 	return nil, fmt.Errorf(`priors must be "calibrated" or "causalimpact", not %q`, name)
 }
 
-const (
-	// noiseFloor keeps a perfect fit proper, and its likelihood clear of rounding.
-	noiseFloor = 1e-5
-	// faintDrift, over the number of observations, is a drift far too small for them to reveal.
-	faintDrift = 0.01
-)
+// noiseFloor keeps a perfect fit proper, and its likelihood clear of rounding.
+const noiseFloor = 1e-5
 
-// calibrated learns every scale. The size v of a step's surprise, v² = σ² + σ²_level, has
-// Jeffreys' prior. The ratios σ_level/σ and σ_season/v are about log-uniform from a faint drift
-// up to 1, so that a still level and a wandering one are both likely beforehand.
+// calibrated learns every scale. A point holds the log of v, the error of a forecast one step
+// ahead, and the ratios σ_level/σ and σ_season/v as a driftPrior codes them. The data inform
+// these almost independently. The prior of v is Jeffreys', fading out beyond the series' own size.
 func calibrated(data *standardised, seasons int) *priors {
 	n, p := float64(data.count), len(data.controls)
-	faint := faintDrift / n
-	plateau := func(ratio float64) float64 { return ratio / ((ratio + faint) * (1 + ratio)) }
+	drift := newDriftPrior(n)
 	slab := subset.Slab{Diagonal: slices.Repeat([]float64{1}, p)}
 	inclusion := min(0.5, 3/float64(p))
 	return &priors{
 		model: statespace.Model{Seasons: seasons, StartLevel: 5, StartSeason: 5},
-		logDensity: func(_ point, s statespace.Scales) float64 {
-			total := s.Noise*s.Noise + s.Level*s.Level
-			density := plateau(s.Level/s.Noise) / (1 + total/4)
+		scales: func(at point) (s statespace.Scales, logDensity float64) {
+			v := math.Exp(at[0])
+			ratio, density := drift.decode(at[1])
+			// At the filter's steady state, v² = σ²(1 + ρ(ρ + √(ρ² + 4))/2).
+			s.Noise = v / math.Sqrt(1+ratio*(ratio+math.Sqrt(ratio*ratio+4))/2)
+			s.Level = ratio * s.Noise
 			if seasons > 0 {
-				density *= plateau(s.Season / math.Sqrt(total))
+				ratio, factor := drift.decode(at[2])
+				s.Season, density = ratio*v, density*factor
 			}
-			return math.Log(density) - n*noiseFloor*noiseFloor/(2*total)
+			return s, math.Log(density/(1+v*v/4)) - n*noiseFloor*noiseFloor/(2*v*v)
 		},
+		start: point{-1, 0, 0},
 		regression: spikeslab.Config{
 			Terms:     subset.Singles(p),
 			Inclusion: spikeslab.Inclusion{A: 1, B: 1/inclusion - 1},
@@ -70,7 +72,36 @@ func calibrated(data *standardised, seasons int) *priors {
 	}
 }
 
+// stillOdds are the prior odds that a state does not drift at all. Lower odds make intervals
+// too wide when it does not, and higher ones too narrow when it drifts too faintly to be seen.
+const stillOdds = 1.5
+
+// driftPrior is the prior of a drift ρ, relative to the noise. Either ρ = 0, or it has the density
+// ρ/((ρ² + c²)(1 + ρ)): log-uniform from c, about the least that the data could reveal, up to 1.
+//
+// It is coded as one number x with a density, so that no sampler needs to jump between the
+// two cases: x ≤ 0 stands for ρ = 0, and x > 0 for ρ = c·√(e²ˣ − 1).
+type driftPrior struct {
+	visible   float64 // c
+	stillMass float64
+}
+
+func newDriftPrior(observations float64) driftPrior {
+	c := 10 / observations
+	driftMass := (c*math.Pi/2 - math.Log(c)) / (1 + c*c)
+	return driftPrior{visible: c, stillMass: stillOdds * driftMass}
+}
+
+func (p driftPrior) decode(x float64) (ratio, density float64) {
+	if x <= 0 {
+		return 0, p.stillMass * math.Exp(x)
+	}
+	ratio = p.visible * math.Sqrt(math.Expm1(2*x))
+	return ratio, 1 / (1 + ratio)
+}
+
 // causalImpact is the setting of R's CausalImpact 1.4 (Brodersen et al. 2015).
+// A point holds the logarithms of the scales.
 func causalImpact(data *standardised, seasons int) *priors {
 	n, p := float64(data.count), len(data.controls)
 	noise := scalePrior{shape: 0.005, guess: 1, limit: 1.2}
@@ -82,13 +113,16 @@ func causalImpact(data *standardised, seasons int) *priors {
 	result := &priors{
 		model:  statespace.Model{Seasons: seasons, StartLevel: 1, StartSeason: 1},
 		origin: data.y.fitted[slices.Index(data.observed, true)],
-		logDensity: func(at point, s statespace.Scales) float64 {
-			sum := noise.logDensity(at[0], s.Noise) + level.logDensity(at[1], s.Level)
+		scales: func(at point) (s statespace.Scales, logDensity float64) {
+			var densities point
+			s.Noise, densities[0] = noise.decode(at[0])
+			s.Level, densities[1] = level.decode(at[1])
 			if seasons > 0 {
-				sum += season.logDensity(at[2], s.Season)
+				s.Season, densities[2] = season.decode(at[2])
 			}
-			return sum
+			return s, densities[0] + densities[1] + densities[2]
 		},
+		start: point{-1, -4, -4},
 		regression: spikeslab.Config{
 			Terms:  subset.NewTerms(slices.Repeat([]int{subset.Forced}, p)),
 			Weight: spikeslab.Weight{Fixed: 0.01},
@@ -107,9 +141,9 @@ func causalImpact(data *standardised, seasons int) *priors {
 // scalePrior is 1/σ² ~ Gamma(shape, rate shape·guess²), cut off at σ = limit.
 type scalePrior struct{ shape, guess, limit float64 }
 
-func (p scalePrior) logDensity(logSigma, sigma float64) float64 {
-	if sigma > p.limit {
-		return math.Inf(-1)
+func (p scalePrior) decode(logSigma float64) (sigma, logDensity float64) {
+	if sigma = math.Exp(logSigma); sigma > p.limit {
+		return sigma, math.Inf(-1)
 	}
-	return -p.shape * (2*logSigma + p.guess*p.guess/(sigma*sigma))
+	return sigma, -p.shape * (2*logSigma + p.guess*p.guess/(sigma*sigma))
 }

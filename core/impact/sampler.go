@@ -10,11 +10,11 @@ import (
 	"bayesreg/core/subset"
 )
 
-// point holds the logarithms of the scales of the noise, the level and the seasons.
+// point stands for the scales of the noise, the level and the seasons, as the priors code them.
 type point [3]float64
 
-// maxLogScale bounds a point, far out in the tails, so that no variance overflows or vanishes.
-const maxLogScale = 40
+// maxCoordinate bounds a point, far out in the tails, so that no variance overflows or vanishes.
+const maxCoordinate = 40
 
 // position is a point with all that was worked out there.
 type position struct {
@@ -50,7 +50,11 @@ func (p *posterior) newSampler(rng *random.Rand) *sampler {
 		s.selector = p.controls.NewSampler(rng)
 		s.scorer = subset.NewModel(p.controls.Slab(), p.controls.Noise, p.control)
 	}
-	s.try(point{-2 * rng.Float64(), -1 - 4*rng.Float64(), -2 - 4*rng.Float64()})
+	at := p.start
+	for d := range p.dims() {
+		at[d] += 2*rng.Float64() - 1
+	}
+	s.try(at)
 	s.accept()
 	s.drawControls()
 	return s
@@ -58,16 +62,12 @@ func (p *posterior) newSampler(rng *random.Rand) *sampler {
 
 // try moves the trial position to a point, and returns the log posterior there.
 func (s *sampler) try(at point) float64 {
-	var scales [3]float64
-	for d, x := range at[:s.dims()] {
-		if !(math.Abs(x) < maxLogScale) {
-			return math.Inf(-1)
-		}
-		scales[d] = math.Exp(x)
+	if !(max(math.Abs(at[0]), math.Abs(at[1]), math.Abs(at[2])) < maxCoordinate) {
+		return math.Inf(-1)
 	}
 	trial := &s.trial
-	trial.at, trial.scales = at, statespace.Scales{Noise: scales[0], Level: scales[1], Season: scales[2]}
-	if trial.base = s.logDensity(at, trial.scales); math.IsInf(trial.base, -1) {
+	trial.at = at
+	if trial.scales, trial.base = s.scales(at); math.IsInf(trial.base, -1) {
 		return trial.base
 	}
 	unit := 1.0
@@ -125,7 +125,7 @@ func (s *sampler) slice(d int) {
 }
 
 var (
-	sliceWidths = point{0.5, 2, 3}
+	sliceWidths = point{0.5, 2, 2}
 	unitScales  = statespace.Scales{Noise: 1, Level: 1, Season: 1}
 )
 

@@ -1,0 +1,86 @@
+"""False alarms and power of `causal_impact`, by simulation: `python -m bench.impact_calibration`.
+
+It prints the table of docs/causal-impact.md. Each series has 100 points before the intervention
+and 30 after it.
+"""
+
+import argparse
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+import bayesreg as br
+
+BEFORE, AFTER = 100, 30
+PRIORS = ("calibrated", "causalimpact")
+WEEK = np.array([1.0, 0.5, 0.0, -0.5, -2.0, -1.5, 2.5])
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """y = 100 + level + week + control + noise. `effect` is the shift whose detection is power."""
+
+    effect: float
+    noise: float = 1.0
+    drift: float = 0.0
+    seasons: int | None = None
+    irrelevant: int = 0
+
+    def simulate(self, rng: np.random.Generator) -> pd.DataFrame:
+        n = BEFORE + AFTER
+        controls = rng.normal(size=(n, 1 + self.irrelevant)).cumsum(axis=0)
+        level = 100 + self.drift * rng.normal(size=n).cumsum()
+        week = 2 * np.resize(WEEK, n) if self.seasons else 0
+        y = level + week + controls[:, 0] + self.noise * rng.normal(size=n)
+        return pd.DataFrame(np.column_stack([y, controls]))
+
+
+SCENARIOS = {
+    "Stable level": Scenario(effect=1),
+    "Drifting level": Scenario(effect=5, drift=0.5),
+    "Very low noise": Scenario(effect=0.01, noise=0.01),
+    "Weekly seasons": Scenario(effect=1, seasons=7),
+    "50 irrelevant controls": Scenario(effect=1, irrelevant=50),
+    "Faint drift": Scenario(effect=1.5, drift=0.1),
+}
+
+
+def rates(name: str, priors: str, runs: int, seed: int, draws: int = 1000) -> tuple[float, float]:
+    """Return the shares of series with a false alarm, and in which the effect is detected."""
+    scenario, alarms, detections = SCENARIOS[name], 0, 0
+    for run in range(runs):
+        rng = np.random.default_rng([seed, list(SCENARIOS).index(name), run])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", br.ConvergenceWarning)  # such runs count too
+            impact = br.causal_impact(
+                scenario.simulate(rng),
+                (0, BEFORE - 1),
+                (BEFORE, BEFORE + AFTER - 1),
+                seasons=scenario.seasons,
+                priors=priors,
+                draws=draws,
+                random_seed=rng,
+            )
+        alarms += impact.p_value < 0.05
+        # The forecast never sees the post-period, so an effect shifts the interval by as much.
+        detections += impact.summary()["effect_low"]["average"] + scenario.effect > 0
+    return alarms / runs, detections / runs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--seed", type=int, default=2027)
+    options = parser.parse_args()
+    print("| Scenario | False alarms | with R's priors | Effect | Power | with R's priors |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, scenario in SCENARIOS.items():
+        ours, theirs = (rates(name, priors, options.runs, options.seed) for priors in PRIORS)
+        cells = f"{ours[0]:.1%} | {theirs[0]:.1%} | {scenario.effect:g}"
+        print(f"| {name} | {cells} | {ours[1]:.0%} | {theirs[1]:.0%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""`causal_impact` against bsts-causalimpact, as Markdown: `python -m bench.impact_speed`."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import arviz as az
+import numpy as np
+
+from bench import markdown
+from bench.environments import Environment, use_one_thread
+
+PEER = Environment("bsts", pip=("bsts-causalimpact",))
+WORKER = Path(__file__).with_name("impact_worker.py")
+TARGET = 5
+LEAST_ESS = 30  # below this a chain has not converged, and gives no ratio
+# Draws by length. The peer holds every state of every draw, which limits the longest.
+DRAWS = {100: 4000, 1000: 4000, 10_000: 2000}
+QUANTITIES = {"effect": "cumulative effect", "level": "level's variance"}
+
+
+def simulate(times: int, controls: int) -> np.ndarray:
+    """Return a response and its controls. The level drifts about as much as R's prior says."""
+    rng = np.random.default_rng(times)
+    x = rng.normal(size=(times, controls)) + rng.normal(size=(times, controls)).cumsum(0) / 30
+    y = x[:, :2].sum(axis=1) + rng.normal(size=times) + rng.normal(size=times).cumsum() / 50
+    y[7 * times // 10 :] += 1
+    return np.column_stack([y, x])
+
+
+def measure(interpreter: str, library: str, data: np.ndarray) -> dict[str, float]:
+    """Return the CPU seconds, each quantity's bulk ESS, and the effect's mean and spread."""
+    with tempfile.TemporaryDirectory() as folder:
+        series, output = Path(folder, "series.npy"), Path(folder, "draws.npz")
+        np.save(series, data)
+        command = [interpreter, WORKER, library, str(DRAWS[len(data)]), series, output]
+        subprocess.run([str(part) for part in command], check=True, stdout=sys.stderr)
+        with np.load(output) as found:
+            figures = {name: az.ess(found[name]) for name in QUANTITIES}
+            figures |= {"mean": found["effect"].mean(), "sd": found["effect"].std()}
+            return {name: float(v) for name, v in (figures | {"seconds": found["seconds"]}).items()}
+
+
+def lines(times: int, controls: int, peer_python: str) -> list[list[str]]:
+    print(f"impact: {times:,} time points, {controls} controls", file=sys.stderr)
+    data = simulate(times, controls)
+    peer = measure(peer_python, "peer", data)
+    ours = measure(sys.executable, "causalimpact", data)
+    default = measure(sys.executable, "calibrated", data)
+    distance = f"{abs(ours['mean'] - peer['mean']) / ours['sd']:.2f} sd"
+    result = []
+    for name, title in QUANTITIES.items():
+        rates = [run[name] / run["seconds"] for run in (default, ours, peer)]
+        cells = [f"{times:,}", str(controls), title, *map(markdown.number, rates)]
+        if peer[name] < LEAST_ESS:
+            cells[-1] += "\\*"
+            cells += ["", ""]
+        else:
+            ratio = rates[1] / rates[2]
+            cells += [markdown.times(ratio), markdown.verdict(ratio >= TARGET)]
+        result.append([*cells, distance if name == "effect" else ""])
+    return result
+
+
+def main() -> None:
+    use_one_thread()
+    with contextlib.redirect_stdout(sys.stderr):
+        peer_python = PEER.interpreter()
+    rows = [line for n in DRAWS for controls in (0, 5) for line in lines(n, controls, peer_python)]
+    peer = f"bsts-causalimpact {PEER.version('bsts-causalimpact')}"
+    heading = ["Time points", "Controls", "Quantity", "Default priors", "R's priors", peer]
+    print(
+        "Effective samples per CPU second of the whole call, over three runs of one chain. The "
+        "ratio is that of R's priors, which the peer also follows. A star marks an ESS below "
+        f"{LEAST_ESS}.\n"
+    )
+    print(markdown.table([*heading, "Ratio", f"Target {TARGET}×", "Means differ by"], rows))
+
+
+if __name__ == "__main__":
+    main()

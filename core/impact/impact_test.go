@@ -1,0 +1,196 @@
+package impact
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"bayesreg/core/chain"
+	"bayesreg/core/random"
+	"bayesreg/core/task"
+)
+
+// simulate returns a series that follows its first two controls and rises by 3 at 70% of its length.
+func simulate(times, controls int) Series {
+	rng := random.New(1, 0)
+	s := Series{Y: make([]float64, times), X: make([]float64, times*controls), PreEnd: times * 7 / 10}
+	s.PostStart = s.PreEnd
+	level := 10.0
+	for t := range times {
+		level += 0.02 * rng.NormFloat64()
+		s.Y[t] = level + 0.5*rng.NormFloat64() + 3*float64(count(t >= s.PostStart))
+		for j := range controls {
+			s.X[j*times+t] = rng.NormFloat64()
+			s.Y[t] += float64(count(j < 2)) * s.X[j*times+t]
+		}
+	}
+	return s
+}
+
+func Example() {
+	series, settings := simulate(100, 5), Defaults()
+	out := NewOutput(series, settings)
+	report, err := Run(series, settings, out)
+	if err != nil {
+		panic(err)
+	}
+	last := out.Bands[len(out.Bands)-1]
+	fmt.Printf("effect %.0f, p < 0.01: %v, inclusion %.0f\n", last.Total/30, report.PValue < 0.01, out.Inclusion)
+	// Output: effect 3, p < 0.01: true, inclusion [1 1 0 0 0]
+}
+
+func TestOneSeedGivesOneResultOnAnyCores(t *testing.T) {
+	series, settings := simulate(100, 40), Defaults()
+	settings.Seasons = 4
+	var outputs []*Output
+	for settings.Cores = 1; settings.Cores <= 3; settings.Cores += 2 {
+		outputs = append(outputs, NewOutput(series, settings))
+		if _, err := Run(series, settings, outputs[len(outputs)-1]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !reflect.DeepEqual(outputs[0], outputs[1]) {
+		t.Error("the results differ")
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	for want, spoil := range map[string]func(*Series, *Settings){
+		"pre-period must come before": func(s *Series, _ *Settings) { s.PostStart = 3 },
+		"neither may be empty":        func(s *Series, _ *Settings) { s.PostStart = 100 },
+		"needs at least 3":            func(s *Series, _ *Settings) { s.PreEnd = 2 },
+		"as long as the response":     func(s *Series, _ *Settings) { s.X = s.X[1:] },
+		"infinite at time 4":          func(s *Series, _ *Settings) { s.Y[4] = math.Inf(1) },
+		"control 1 is NaN at time 80": func(s *Series, _ *Settings) { s.X[180] = math.NaN() },
+		"constant":                    func(s *Series, _ *Settings) { clear(s.Y) },
+		"overflows":                   func(s *Series, _ *Settings) { s.Y[80], s.Y[81] = 1e308, 1e308 },
+		"seasons must be":             func(_ *Series, s *Settings) { s.Seasons = 1 },
+		"priors must be":              func(_ *Series, s *Settings) { s.Priors = "flat" },
+		"prob must be":                func(_ *Series, s *Settings) { s.Prob = math.NaN() },
+		"too few":                     func(_ *Series, s *Settings) { s.Draws = 5 },
+	} {
+		series, settings := simulate(100, 2), Defaults()
+		spoil(&series, &settings)
+		if _, err := Run(series, settings, NewOutput(series, settings)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestCancelling(t *testing.T) {
+	series, settings := simulate(100, 2), Defaults()
+	settings.Control = new(task.Control)
+	settings.Control.Cancel.Store(1)
+	if _, err := Run(series, settings, NewOutput(series, settings)); !errors.Is(err, task.ErrCancelled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func tunedSampler(t *testing.T, series Series, settings Settings) *sampler {
+	p, err := newPosterior(series, settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := p.newSampler(random.New(1, 0))
+	for range 4 {
+		for range 200 {
+			s.Sweep()
+		}
+		s.Tune()
+	}
+	return s
+}
+
+func TestASweepDoesNotAllocate(t *testing.T) {
+	settings := Defaults()
+	settings.Seasons = 7
+	s := tunedSampler(t, simulate(100, 40), settings)
+	draw := &chain.Draw{Scalars: make([]float64, 4), Beta: make([]float64, 40), Included: make([]int8, 40), Latent: make([]float64, 8)}
+	if allocations := testing.AllocsPerRun(500, func() { s.Sweep(); s.Record(draw) }); allocations > 0 {
+		t.Errorf("%v allocations in a sweep", allocations)
+	}
+}
+
+func TestFewOfManyControlsAreHeld(t *testing.T) {
+	problem := tunedSampler(t, simulate(100, 500), Defaults()).current.problem
+	if held := len(problem.held) + len(problem.unused); held > 50 {
+		t.Errorf("%d filtered controls are held", held)
+	}
+}
+
+func TestTheIntervalLeavesOutZeroExactlyWhenThePValueIsSmall(t *testing.T) {
+	for _, draws := range []int{79, 80, 399, 1000} {
+		rank, err := tailRank(0.95, draws)
+		if err != nil {
+			t.Fatal(err)
+		}
+		effects := make([]float64, draws)
+		for shift := -1; shift <= 2*draws; shift++ {
+			for i := range effects {
+				effects[i] = float64(2*i - shift)
+			}
+			_, low, high := newEnds(rank, draws).of(effects)
+			if p := pValue(effects); (low > 0 || high < 0) != (p < 0.05) {
+				t.Fatalf("%d draws: the interval is %v to %v, but p = %v", draws, low, high, p)
+			}
+		}
+	}
+}
+
+func TestEndsEqualThoseOfSorting(t *testing.T) {
+	rng := random.New(1, 0)
+	for size := 2; size < 700; size += 3 {
+		rank := 1 + rng.IntN(size/2)
+		e, values := newEnds(rank, size), make([]float64, size)
+		for _, power := range []float64{1, 1, 5, 0, 1} { // shapes that change, with many ties
+			for i := range values {
+				values[i] = math.Pow(math.Round(10*rng.NormFloat64()), power)
+			}
+			_, low, high := e.of(values)
+			if slices.Sort(values); low != values[rank-1] || high != values[size-rank] {
+				t.Fatalf("got %v and %v, want %v and %v", low, high, values[rank-1], values[size-rank])
+			}
+		}
+	}
+}
+
+// The mean of target/density over a proposal's draws is 1 only if it draws from that density.
+func TestAHistogramDrawsFromItsDensity(t *testing.T) {
+	rng, sample := random.New(1, 0), make([]float64, 100)
+	for i := range sample {
+		sample[i] = math.Round(4*rng.NormFloat64()) / 8
+	}
+	h := newHistogram(sample)
+	const draws = 200_000
+	var sum, squares float64
+	for range draws {
+		x := h.draw(rng)
+		weight := math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) / h.density(x) * float64(len(h.edges)+1)
+		sum, squares = sum+weight, squares+weight*weight
+	}
+	if mean := sum / draws; !(math.Abs(mean-1) < 4*math.Sqrt((squares/draws-mean*mean)/draws)) {
+		t.Errorf("the mean weight is %v", mean)
+	}
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, shape := range [][3]int{{100, 0, 0}, {100, 3, 0}, {1000, 3, 0}, {10000, 3, 0}, {1000, 500, 0}, {1000, 3, 7}, {300, 3, 52}} {
+		for _, priors := range []string{"calibrated", "causalimpact"} {
+			b.Run(fmt.Sprintf("times=%d,controls=%d,seasons=%d,%s", shape[0], shape[1], shape[2], priors), func(b *testing.B) {
+				series, settings := simulate(shape[0], shape[1]), Defaults()
+				settings.Seasons, settings.Priors, settings.Cores = shape[2], priors, 1
+				out := NewOutput(series, settings)
+				for b.Loop() {
+					settings.Seed++
+					if _, err := Run(series, settings, out); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+	}
+}
