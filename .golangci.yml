@@ -10,6 +10,16 @@ linters:
     - nilerr
     - unconvert
     - wastedassign
+  exclusions:
+    rules:
+      # X is the name of a matrix, even at the start of a message.
+      - linters: [staticcheck]
+        text: ST1005
+        source: '"X '
+      # avo's generators are written with dot imports.
+      - linters: [staticcheck]
+        text: ST1001
+        source: mmcloughlin/avo
 
 formatters:
   enable:

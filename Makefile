@@ -34,7 +34,7 @@ test-arm64:
 FUZZ_TIME ?= 30s
 fuzz:
 	for target in $$(go test -list '^Fuzz' ./capi | grep '^Fuzz'); do \
-		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) ./capi || exit 1; \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 2s ./capi || exit 1; \
 	done
 
 lint: .venv/.dev $(GOLANGCI)

@@ -4,6 +4,7 @@
 process that is using the previous build is not disturbed.
 """
 
+import contextlib
 import os
 import re
 import shutil
@@ -40,8 +41,9 @@ def build(directory: Path) -> None:
         )
         ffi = FFI()
         ffi.cdef(declarations())
-        ffi.set_source("bayesreg._native._abi", None)  # type: ignore[arg-type]
-        ffi.emit_python_code(str(Path(scratch, "_abi.py")))
+        ffi.set_source("bayesreg._native._abi", None)
+        with contextlib.redirect_stdout(None):
+            ffi.emit_python_code(str(Path(scratch, "_abi.py")))
         for name in (LIBRARY, "_abi.py"):
             Path(scratch, name).replace(directory / name)
 

@@ -86,7 +86,7 @@ def _packed(
 ) -> NDArray[Any]:
     if np.shape(array) != shape:
         raise ValueError(f"{name} has shape {np.shape(array)}, but X needs it to be {shape}.")
-    return np.require(array, dtype, "CA")
+    return np.require(array, dtype, ["C", "A"])
 
 
 def _strided(X: NDArray[Any]) -> Floats:

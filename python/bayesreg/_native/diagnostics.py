@@ -40,7 +40,7 @@ def summarize(
     C-contiguous float64 and int8 arrays are read in place.
     """
     is_flags = draws.dtype == np.int8
-    draws = np.require(draws, np.int8 if is_flags else np.float64, "CA")
+    draws = np.require(draws, np.int8 if is_flags else np.float64, ["C", "A"])
     chains, count, columns = np.atleast_3d(draws).shape
     fields = {"chains": chains, "draws": count, "columns": columns}
     fields["flags" if is_flags else "values"] = pointer(draws)

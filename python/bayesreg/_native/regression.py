@@ -185,7 +185,7 @@ def lasso_path(
     progressbar: bool | None = None,
 ) -> tuple[Floats, Floats]:
     """Return the lasso's coefficients, (len(penalties), p), and its intercepts (0 if none)."""
-    penalties = np.require(penalties, np.float64, "CA").ravel()
+    penalties = np.require(penalties, np.float64, ["C", "A"]).ravel()
     count, (_, columns) = len(penalties), data.shape
     require_memory(16 * count * columns, "The path", "Ask for fewer penalties.")
     beta, intercepts = np.empty((count, columns)), np.empty(count)
