@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayesreg import _native
-from bayesreg._data.columns import plain_level
-from bayesreg._data.encoding import Encoding
+from bayesreg._data.columns import Level, plain_level
 from bayesreg._data.inputs import Inputs, read_inputs
 from bayesreg._data.tables import Table
 from bayesreg._warnings import listing, quote, warn
@@ -56,7 +55,7 @@ class Moments:
 
             return dask_moments(X, data, given, progressbar, **options)
         declared = _declared_levels(X if data is None else data)
-        inputs = read_inputs(X, data=data, whole=False, encoding=declared, **given, **options)
+        inputs = read_inputs(X, data=data, whole=False, levels=declared, **given, **options)
         return summarize(inputs, cores, progressbar)
 
     @property
@@ -88,17 +87,16 @@ def summarize(inputs: Inputs, cores: int | None, progressbar: bool | None) -> Mo
     """Return the moments of rows that have been read."""
     with inputs.naming_missing_values():
         arrays = _accumulate([inputs.data], cores, progressbar)
-    # A prediction must still be told of an offset or weights, though the rows are gone.
-    had = [role for role in ("weights", "offset") if getattr(inputs.data, role) is not None]
     factors = {factor.text for factor in inputs.encoding.factors}
-    levels = {factor: found for factor, found in inputs.encoding.levels.items() if factor in factors}
+    levels = {
+        factor: found for factor, found in inputs.encoding.levels.items() if factor in factors
+    }
     layout = replace(
         inputs,
         data=_native.Data(None),
         encoding=replace(inputs.encoding, levels=levels),
         index=None,
         kept=None,
-        sources=dict.fromkeys(had) | inputs.sources,
     )
     return Moments(arrays, layout, 0 if inputs.kept is None else int((~inputs.kept).sum()))
 
@@ -158,15 +156,15 @@ def _accumulate(
     return _native.MomentArrays(report["rows"], float(report["total_weight"]), means, products)
 
 
-def _declared_levels(data: Any) -> Encoding | None:
+def _declared_levels(data: Any) -> dict[str, list[Level]] | None:
     """Return every category of the categorical columns, used by these rows or not."""
     if (table := Table.read(data)) is None:
         return None
-    levels: dict[str, Any] = {}
+    levels: dict[str, list[Level]] = {}
     for name, dtype in zip(table.names, table.frame.dtypes, strict=True):
         if isinstance(dtype, pd.CategoricalDtype):
             levels[name] = levels[f"C({name})"] = [plain_level(c) for c in dtype.categories]
-    return Encoding(levels=levels)
+    return levels
 
 
 def _check_alike(a: Inputs, b: Inputs) -> None:

@@ -66,7 +66,6 @@ def read_inputs(
     whole: bool = True,
     model: Model | None = None,
     levels: Mapping[str, list[Level]] | None = None,
-    encoding: Encoding | None = None,
 ) -> Inputs:
     """Check and convert the arguments of `fit`.
 
@@ -99,7 +98,7 @@ def read_inputs(
         rows, vectors = rows.take(kept), {role: values[kept] for role, values in vectors.items()}
 
     intercept = bool(intercept) and model.intercept
-    design = _design(rows, model, intercept, encoding.levels if encoding else levels, whole)
+    design = _design(rows, model, intercept, levels, whole)
     if model.response is not None and rows.table is not None:
         design, vectors["y"] = _with_response(design, model, rows.table)
     if "y" in sources:

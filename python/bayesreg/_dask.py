@@ -1,0 +1,233 @@
+"""Take moments of a Dask array or frame: one task for each partition, merged in a tree."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+import dask
+import dask.array
+import numpy as np
+from tqdm.dask import TqdmCallback
+
+from bayesreg._data.columns import Labels, Level, check_categories, is_missing
+from bayesreg._data.encoding import Encoding, Model
+from bayesreg._data.factors import Categories, Numbers
+from bayesreg._data.inputs import read_inputs, read_model
+from bayesreg._data.rows import Rows
+from bayesreg._data.tables import Table
+from bayesreg._warnings import quote
+from bayesreg.moments import MAX_COLUMNS, Moments, is_dask, merge, summarize
+
+_FAN_IN = 8
+
+
+def dask_moments(
+    X: Any,
+    data: Any,
+    given: Mapping[str, Any],
+    progressbar: bool | None,
+    *,
+    intercept: bool,
+    missing: str,
+) -> Moments:
+    """Return the moments of X, or of a formula on `data`. `given` holds y, weights and offset."""
+    formula = X if isinstance(X, str) else None
+    if formula is None and data is not None:
+        raise TypeError("With Dask, data= goes with a formula. Else pass y as a Dask column.")
+    rows = X if formula is None else data
+    given = {role: values for role, values in given.items() if values is not None}
+    reader, has_categories = _Reader(formula, list(given), intercept, missing), False
+    if isinstance(rows, dask.array.Array):
+        partitions = _array_partitions(rows, given)
+    elif formula is not None and not hasattr(rows, "columns"):
+        raise TypeError("A formula needs its columns in a data frame.")
+    else:
+        frame = rows.to_frame() if rows.ndim == 1 else rows
+        header = Table(frame._meta, indexed=True)
+        sources = {role: name for role, name in given.items() if isinstance(name, str)}
+        model = read_model(X, Rows.of_table(header), sources, "y" in given)
+        used = header.locate([*model.columns, *model.response_columns, *sources.values()])
+        partitions = _frame_partitions(frame[[header.labels[j] for j in sorted(set(used))]], given)
+        reader = replace(reader, model=model)
+        has_categories = not (model.is_additive and all(map(header.is_plain, model.columns)))
+
+    shown = progressbar or (progressbar is None and "ipykernel" in sys.modules)
+    hidden = None if progressbar is None and not shown else not shown  # None: unless in a terminal
+    with TqdmCallback(desc="Reading", delay=0 if progressbar else 1, leave=False, disable=hidden):
+        if has_categories:
+            seen = _reduce(reader.survey, _merge_surveys, partitions)
+            reader = replace(reader, levels={f: _levels(f, survey) for f, survey in seen.items()})
+        total: Moments | None = _reduce(reader.moments, _merge_moments, partitions)
+    if total is None:
+        raise ValueError("The data has no rows.")
+    return total
+
+
+def _array_partitions(X: Any, given: Mapping[str, Any]) -> list[list[Any]]:
+    if X.ndim not in (1, 2):
+        raise ValueError(f"X has shape {X.shape}, but must be rows × columns.")
+    if X.ndim == 2 and X.numblocks[1] > 1:
+        X = X.rechunk({1: -1} if np.isnan(X.shape[0]) else {0: "auto", 1: -1})
+    return _pair(list(X.to_delayed().ravel()), given, None if np.isnan(X.shape[0]) else X.chunks[0])
+
+
+def _frame_partitions(frame: Any, given: Mapping[str, Any]) -> list[list[Any]]:
+    # Optimising reads only the columns in use, but may join partitions that others must match.
+    alone = not any(map(is_dask, given.values()))
+    return _pair(frame.to_delayed(optimize_graph=alone), given, None)
+
+
+def _pair(
+    blocks: list[Any], given: Mapping[str, Any], known: Sequence[int] | None
+) -> list[list[Any]]:
+    """Return each block of X followed by its share of y, the weights and the offset.
+
+    The blocks' lengths, unless `known`, are computed if some vector has to be cut to fit.
+    """
+
+    @cache
+    def lengths(role: str, total: int) -> tuple[int, ...]:
+        found = tuple(known or dask.compute(*map(dask.delayed(len), blocks)))
+        if sum(found) != total:
+            raise ValueError(f"X has {sum(found):,} rows, but {role} has {total:,}.")
+        return found
+
+    def split(role: str, values: Any) -> list[Any]:
+        if isinstance(values, dask.array.Array):
+            if not np.isnan(values.shape[0]):
+                values = values.rechunk((lengths(role, len(values)), *values.shape[1:]))
+            return list(values.to_delayed().ravel())
+        if is_dask(values):
+            return list(values.to_delayed(optimize_graph=False))
+        if np.isscalar(values):
+            return [values] * len(blocks)
+        ends = pairwise([0, *accumulate(lengths(role, len(values)))])
+        return [getattr(values, "iloc", values)[start:stop] for start, stop in ends]
+
+    shares = {role: split(role, values) for role, values in given.items()}
+    for role, share in shares.items():
+        if len(share) != len(blocks):
+            raise ValueError(
+                f"X has {len(blocks):,} partitions, but {role} has {len(share):,}. "
+                f"Partition them alike, or make {role} a column of the frame and give its name."
+            )
+    return [list(partition) for partition in zip(blocks, *shares.values(), strict=True)]
+
+
+def _reduce(read: Callable[..., Any], join: Callable[..., Any], partitions: list[list[Any]]) -> Any:
+    """Read every partition and join the results in a fixed order, on Dask's current scheduler."""
+    reading, joining = dask.delayed(partial(_in_partition, read)), dask.delayed(join)
+    level = [reading(k, *partition) for k, partition in enumerate(partitions)]
+    while len(level) > 1:
+        level = [joining(*level[k : k + _FAN_IN]) for k in range(0, len(level), _FAN_IN)]
+    return level[0].compute()
+
+
+def _in_partition(read: Callable[..., Any], number: int, *partition: Any) -> Any:
+    try:
+        return read(*partition)
+    except ValueError as error:
+        if isinstance(error, MemoryError):
+            raise
+        raise ValueError(f"In partition {number}: {error}") from None
+
+
+class _Survey(NamedTuple):
+    """What some rows show of one factor's categories."""
+
+    counts: Counter[Level]  # of rows, in the order in which the levels were declared
+    is_sorted: bool
+    origin: Any  # that of a plain column's `Labels`, which must pass for categories; else None
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """How to read a partition. It travels to the workers."""
+
+    formula: str | None
+    roles: list[str]
+    intercept: bool
+    missing: str
+    model: Model | None = None
+    levels: dict[str, list[Level]] | None = None
+
+    def survey(self, frame: Any, *vectors: Any) -> dict[str, _Survey]:
+        """Count the categories in the complete rows."""
+        assert self.model is not None
+        table = Table(frame, indexed=True)
+        rows = Rows.of_table(table)
+        values = rows.vectors(dict(zip(self.roles, vectors, strict=True)), table).values()
+        gaps = [mask for _, mask in rows.gaps(table.names, scan=True)]
+        table = table.take(~np.any([np.zeros(len(rows)), *gaps, *map(is_missing, values)], axis=0))
+        encoding, found = Encoding(constants=self.model.constants), {}
+        for factor in {f for term in self.model.terms for f in term} if len(table) else ():
+            value = encoding.evaluate(factor, table, learning=True)
+            if isinstance(value, Numbers) or (isinstance(value, Categories) and value.levels):
+                continue
+            labels = value if isinstance(value, Labels) else value.labels
+            found[factor.text] = _Survey(
+                Counter(dict(zip(labels.levels, labels.counts().tolist(), strict=True))),
+                labels.levels == _sorted(labels.levels),
+                labels.origin if labels is value else None,
+            )
+        return _merge_surveys(found)
+
+    def moments(self, rows: Any, *vectors: Any) -> Moments | None:
+        """Return the partition's moments, or None if it is empty."""
+        if rows.shape[0] == 0 and not any(np.ndim(v) and len(v) for v in vectors):
+            return None
+        inputs = read_inputs(
+            self.formula or rows,
+            data=rows if self.formula else None,
+            intercept=self.intercept,
+            missing=self.missing,
+            whole=False,
+            model=self.model,
+            levels=self.levels,
+            **dict(zip(self.roles, vectors, strict=True)),
+        )
+        return summarize(inputs, cores=1, progressbar=False)
+
+
+def _merge_moments(*parts: Moments | None) -> Moments | None:
+    present = [part for part in parts if part is not None]
+    return merge(present) if present else None
+
+
+def _merge_surveys(*parts: dict[str, _Survey]) -> dict[str, _Survey]:
+    merged: dict[str, _Survey] = {}
+    for part in parts:
+        for factor, survey in part.items():
+            counts, is_sorted, origin = merged.get(factor) or _Survey(
+                Counter(), True, survey.origin
+            )
+            counts.update(survey.counts)
+            merged[factor] = _Survey(counts, is_sorted and survey.is_sorted, origin)
+            if len(+counts) > MAX_COLUMNS:
+                raise ValueError(
+                    f"{quote(factor)} has more than {MAX_COLUMNS:,} different values, so it looks "
+                    "like an identifier. Drop it."
+                )
+    return merged
+
+
+def _levels(factor: str, survey: _Survey) -> list[Level]:
+    """Return the levels that the same rows would have in memory, after the same checks."""
+    used = list(+survey.counts)
+    levels = _sorted(used) if survey.is_sorted else used
+    if survey.origin is not None:
+        # The checks read proportions, so a smaller column with the same ones will do.
+        counts = np.array([survey.counts[level] for level in levels])
+        counts = np.ceil(counts * min(1, 1e6 / counts.sum())).astype(np.intp)
+        check_categories(
+            factor, Labels(np.repeat(range(len(levels)), counts), levels, survey.origin)
+        )
+    return levels
+
+
+def _sorted(levels: list[Level]) -> list[Level]:
+    return sorted(levels, key=lambda level: (isinstance(level, str), level))

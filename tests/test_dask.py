@@ -1,0 +1,142 @@
+"""Dask arrays and frames give the fit of the same rows in memory."""
+
+import os
+import signal
+import threading
+import time
+from itertools import pairwise
+
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from same_fits import EXACT, assert_same_draws
+
+import bayesreg as br
+
+CUTS = [0, 0, 4, 40, 40, 60, 70, 90, 110, 130, 160, 200]
+
+
+@pytest.fixture
+def frame(rng):
+    frame = pd.DataFrame({"price": rng.normal(size=200), "time": 1e9 + rng.integers(99, size=200)})
+    frame["region"] = ["west", "north", "south", "up", *rng.choice(["north", "south"], 196)]
+    frame.loc[170::3, "region"] = "east"  # the reference level, which one partition alone has
+    frame["store"] = np.arange(200) // 70
+    frame["w"] = rng.exponential(size=200)
+    frame["sales"] = 2 * frame.price + (frame.region == "north") + rng.normal(size=200)
+    return frame
+
+
+def parts(frame):
+    return [frame[start:stop] for start, stop in pairwise(CUTS)]
+
+
+def partitioned(frame):
+    return dd.from_map(lambda part: part, parts(frame), meta=frame[:0])
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, processes=True, **options) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with Client(cluster) as client:
+        yield client
+
+
+def test_parquet_files_on_a_cluster(client, frame, tmp_path):
+    for k, part in enumerate(parts(frame)):
+        part.to_parquet(tmp_path / f"{k:02}.parquet", index=False)
+    lazy, power = dd.read_parquet(tmp_path), 2  # noqa: F841
+    formula = "sales ~ region + C(store) * price + I(price ** power)"
+    found = br.fit(formula, data=lazy, weights="w", **EXACT)
+    expected = br.fit(formula, data=frame, weights="w", **EXACT)
+    assert_same_draws(found, expected)
+    predicted = (br.predict(fit, frame, kind="mean") for fit in (found, expected))
+    pd.testing.assert_frame_equal(*predicted)
+    columns = ["time", "region"]
+    assert_same_draws(
+        br.fit(lazy[columns], lazy.sales, **EXACT), br.fit(frame[columns], frame.sales, **EXACT)
+    )
+
+
+def test_a_worker_dies_midway(client, frame, tmp_path):
+    victim = tmp_path / "victim"
+
+    def load(part):
+        if 100 in part.index and not victim.exists():
+            victim.write_text(str(os.getpid()))
+            os._exit(1)
+        return part
+
+    numeric = frame.drop(columns="region")
+    lazy = dd.from_map(load, parts(numeric), meta=numeric[:0])
+    assert_same_draws(br.fit(lazy, "sales", **EXACT), br.fit(numeric, "sales", **EXACT))
+    assert int(victim.read_text()) != os.getpid()
+
+
+@pytest.mark.parametrize("chunks", [(30, 2), (200, 3), ((0, 150, 0, 50), 3)])
+def test_arrays_in_any_chunks(frame, chunks):
+    X, y, w = frame[["price", "time", "store"]].to_numpy(), frame.sales.values, frame.w.values
+    lazy = br.fit(da.from_array(X, chunks), da.from_array(y, 45), weights=w, offset=2, **EXACT)
+    assert_same_draws(lazy, br.fit(X, y, weights=w, offset=2, **EXACT))
+
+
+def test_chunks_of_unknown_size_and_a_response_in_memory(frame):
+    lazy, columns = partitioned(frame), ["price", "w"]
+    expected = br.fit(frame[columns].values, frame.sales.values, **EXACT)
+    assert_same_draws(br.fit(lazy[columns].values, lazy.sales.values, **EXACT), expected)
+    expected = br.fit(frame[columns], frame.sales, **EXACT)
+    assert_same_draws(br.fit(lazy[columns], frame.sales, **EXACT), expected)
+
+
+def test_categories_keep_their_order_and_dropped_rows_leave_none(frame):
+    frame["region"] = pd.Categorical(
+        frame.region, ["unused", "west", "up", "south", "north", "east"]
+    )
+    frame.loc[[0, 50], "price"] = np.nan
+    with pytest.raises(ValueError, match=r"partition (1: 'price'.* row 0|4: 'price'.* row 50)"):
+        br.fit(partitioned(frame), "sales")
+    with pytest.warns(br.DataWarning, match="Dropped 2"):
+        fits = [br.fit(X, "sales", missing="drop", **EXACT) for X in (partitioned(frame), frame)]
+    assert_same_draws(*fits)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda lazy: br.fit(lazy, "sales", family="bernoulli"), "gaussian"),
+        (lambda lazy: br.fit("sales ~ scale(price)", data=lazy), "learns from the rows"),
+        (lambda lazy: br.fit(lazy[["price"]], np.ones(7)), "200 rows, but y has 7"),
+        (lambda lazy: br.fit(lazy[["w"]], lazy.sales.repartition(npartitions=2)), "partitions"),
+        (lambda lazy: br.fit(lazy[lazy.w < 0], "sales"), "no rows"),
+        (lambda lazy: br.fit(lazy.assign(id="id" + lazy.w.astype(str)), "sales"), "identifier"),
+        (lambda lazy: br.fit(lazy, "salse"), "no column 'salse'"),
+    ],
+)
+def test_refusals(frame, call, message):
+    with pytest.raises(ValueError, match=message):
+        call(partitioned(frame))
+
+
+def test_ctrl_c_abandons_the_remaining_partitions(frame):
+    started, main = [], threading.main_thread().ident
+
+    def load(k):
+        started.append(k)
+        if len(started) == 1:
+            signal.pthread_kill(main, signal.SIGINT)
+        time.sleep(0.05)
+        return frame[["price", "sales"]]
+
+    lazy = dd.from_map(load, range(500), meta=frame[["price", "sales"]][:0])
+    with pytest.raises(KeyboardInterrupt):
+        br.fit(lazy, "sales")
+    assert len(started) < 500
