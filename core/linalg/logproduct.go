@@ -20,3 +20,19 @@ func (l *LogProduct) flush() { l.log, l.product = l.Value(), 1 }
 
 // Value returns the sum.
 func (l *LogProduct) Value() float64 { return l.log + math.Log(l.product) }
+
+// SumLog1p returns Σ log(1 + factor·xᵢ), for terms that are not negative.
+func SumLog1p(factor float64, x []float64) float64 {
+	sum := NewLogProduct()
+	for ; len(x) >= 4; x = x[4:] {
+		if four := (1 + factor*x[0]) * (1 + factor*x[1]) * ((1 + factor*x[2]) * (1 + factor*x[3])); four < 1e200 {
+			sum.Times(four)
+		} else {
+			sum.log += SumLog1p(factor, x[:2]) + SumLog1p(factor, x[2:4])
+		}
+	}
+	for _, value := range x {
+		sum.Times(1 + factor*value)
+	}
+	return sum.Value()
+}

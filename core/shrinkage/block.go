@@ -1,6 +1,7 @@
 package shrinkage
 
 import (
+	"cmp"
 	"math"
 
 	"bayesreg/core/linalg"
@@ -14,13 +15,13 @@ const maxBlockWork = 3e8
 // 2020), then draws both. It factors G + V⁻¹, of order p, or I + XVXᵀ, of order n.
 type blockMove struct {
 	*Sampler
-	step     float64 // of the random walk on log τ²
-	accepted average
-	current  factorised
-	proposed factorised
-	outer    []float64 // XVXᵀ at τ² = outerAt
-	outerAt  float64
-	scales   []float64
+	centre, spread   float64 // of log τ²
+	seen, seenSquare average
+	current          factorised
+	proposed         factorised
+	outer            []float64 // XVXᵀ at τ² = outerAt
+	outerAt          float64
+	scales           []float64
 }
 
 // factorised is the marginal likelihood at one τ².
@@ -32,7 +33,7 @@ type factorised struct {
 }
 
 func (m *blockMove) init(s *Sampler) {
-	m.Sampler, m.step, m.scales = s, 1, make([]float64, len(s.Units))
+	m.Sampler, m.scales = s, make([]float64, len(s.Units))
 }
 
 // blockShape returns the order of the cheaper factorisation, whether it is by rows, and the
@@ -42,7 +43,7 @@ func blockShape(problem linear.Problem) (order int, byRows bool, work float64) {
 	costs := problem.Costs()
 	work = costs.Gram + 2*choleskyWork(order)
 	if rows := problem.Rows(); rows != nil {
-		if other := costs.Outer + 3*choleskyWork(rows.Len()) + 2*float64(order)*costs.Fit; other < work {
+		if other := costs.Outer + 2*choleskyWork(rows.Len()) + 2*float64(order)*costs.Fit; other < work {
 			order, byRows, work = rows.Len(), true, other
 		}
 	}
@@ -54,21 +55,27 @@ func blockShape(problem linear.Problem) (order int, byRows bool, work float64) {
 
 func choleskyWork(order int) float64 {
 	n := float64(order)
-	return n * (30 + n*(0.6+n/150))
+	return n * (20 + n*(0.3+n/250))
 }
 
-// worthwhile weighs the move against the scans that it saves. The larger the signal that the
-// small coefficients fit between them, the less any one of them, or τ, can move without it.
-func (m *blockMove) worthwhile(signal float64) bool {
-	_, _, work := blockShape(m.fit.Problem)
-	return work < m.scanWork()*(1+signal/20)
-}
-
+// tune fits the proposal for log τ² to the values that it has taken.
 func (m *blockMove) tune() {
-	if m.accepted.count > 0 {
-		m.step = min(m.step*math.Exp(3*(m.accepted.mean()-0.45)), 10)
+	if m.seen.count > 0 {
+		m.centre = m.seen.mean()
+		m.spread = math.Sqrt(max(m.seenSquare.mean()-m.centre*m.centre, 0) + 1/m.seen.count)
 	}
-	m.accepted = average{}
+	m.seen, m.seenSquare = average{}, average{}
+}
+
+// propose returns a log τ², and the log ratio of the reverse proposal's density to this one's.
+// Most are independent logistic draws, and the rest a random walk, which finds its way from anywhere.
+func (m *blockMove) propose(current float64) (proposed, logRatio float64) {
+	if m.spread == 0 || m.rng.IntN(6) == 0 {
+		return current + 2*cmp.Or(m.spread, 0.5)*m.rng.NormFloat64(), 0
+	}
+	scale := 0.6 * m.spread
+	u := m.rng.Float64()
+	return m.centre + scale*math.Log(u/(1-u)), -math.Log(u * (1 - u) * (2 + 2*math.Cosh((current-m.centre)/scale)))
 }
 
 func (m *blockMove) move(bool) {
@@ -82,19 +89,14 @@ func (m *blockMove) move(bool) {
 		return
 	}
 	if m.LogPrior != nil {
-		proposals := 1
-		if byRows && m.Cap == 0 { // XVXᵀ only rescales, so more proposals are cheap beside forming it
-			proposals = 1 + int(min(m.costs.Outer/choleskyWork(order)/2, 7))
+		logTau2, logRatio := m.propose(math.Log(m.tau2))
+		tau2 := math.Exp(logTau2)
+		if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass+logRatio) {
+			m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
 		}
-		for range proposals {
-			tau2 := m.tau2 * math.Exp(m.step*bimodal(m.rng.NormFloat64(), m.rng.Coin()))
-			if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass) {
-				m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
-				m.accepted.add(1)
-			} else {
-				m.accepted.add(0)
-			}
-		}
+		logTau2 = math.Log(m.tau2)
+		m.seen.add(logTau2)
+		m.seenSquare.add(logTau2 * logTau2)
 	}
 	m.sigma = m.Noise.Draw(m.rng, m.current.residual)
 	if byRows {
@@ -102,15 +104,7 @@ func (m *blockMove) move(bool) {
 	} else {
 		m.drawByColumns(order)
 	}
-	m.fit.Reset()
-}
-
-// bimodal turns a normal draw into a symmetric step that is seldom tiny (Yang and Rodríguez 2013).
-func bimodal(normal float64, negative bool) float64 {
-	if negative {
-		return 0.3*normal - 1
-	}
-	return 0.3*normal + 1
+	m.fitted = false
 }
 
 func (m *blockMove) variances(tau2 float64) []float64 {

@@ -45,6 +45,7 @@ type Sampler struct {
 	Config
 	rng     *random.Rand
 	fit     linear.Fit
+	fitted  bool // whether the running fit is up to date
 	costs   linear.Costs
 	rows    float64
 	lambda2 []float64
@@ -52,9 +53,10 @@ type Sampler struct {
 	sigma   float64
 	work    float64
 
-	moves []func(backward bool)
-	split splitMove
-	block blockMove
+	moves   []func(backward bool)
+	rescale rescaleMove
+	trade   *tradeMove
+	block   blockMove
 
 	state, saved linear.State
 	savedLambda2 []float64
@@ -80,7 +82,9 @@ func NewSampler(config Config, rng *random.Rand) *Sampler {
 	if s.LogPrior != nil {
 		s.tau2 = min(math.Exp(rng.NormFloat64())/total, 10) // the prior then expects as much signal as noise
 	}
-	s.split.init(s)
+	if s.rescale.labels = newLabels(s); s.Spiky {
+		s.trade = newTradeMove(s)
+	}
 	s.block.init(s)
 	return s
 }
@@ -89,8 +93,11 @@ func NewSampler(config Config, rng *random.Rand) *Sampler {
 func Workspace(problem linear.Problem) float64 {
 	_, p := problem.Dims()
 	order, _, _ := blockShape(problem)
-	return subset.Workspace(p) + 8*(2*float64(order*order)+10*float64(p))
+	return 2*subset.Workspace(p) + 8*(2*float64(order*order)+10*float64(p))
 }
+
+// raw returns vⱼ before it is regularised.
+func (s *Sampler) raw(j int) float64 { return s.Units[j] * s.tau2 * s.lambda2[j] }
 
 // variance returns vⱼ for the given τ²λⱼ².
 func (s *Sampler) variance(j int, raw float64) float64 {
@@ -104,10 +111,18 @@ func (s *Sampler) variance(j int, raw float64) float64 {
 func (s *Sampler) Bind(problem linear.Problem) {
 	n, _ := problem.Dims()
 	s.fit.Problem, s.costs, s.rows = problem, problem.Costs(), float64(n)
-	s.fit.Reset()
-	s.work += float64(len(s.Units)) * s.costs.AddFit
+	s.fitted = false
 	if s.moves == nil {
 		s.choose()
+	}
+}
+
+// refit brings the running fit up to date, for the moves that use it.
+func (s *Sampler) refit() {
+	if !s.fitted {
+		s.fit.Reset()
+		s.fitted = true
+		s.work += float64(len(s.Units)) * s.costs.AddFit
 	}
 }
 
@@ -118,10 +133,30 @@ func (s *Sampler) scanWork() float64 {
 
 // choose picks the moves of a sweep.
 func (s *Sampler) choose() {
-	s.split.choose()
-	s.moves = []func(bool){s.scan, s.split.move, s.recentre}
-	if s.block.worthwhile(s.split.signal.mean()) {
-		s.moves = append(s.moves, s.block.move)
+	s.rescale.tune()
+	_, byRows, blockWork := blockShape(s.fit.Problem)
+	// The more signal the small coefficients fit between them, the less a scan can move them
+	// or τ. Latent weights pin both just as much, which leaves a block move by rows no gain.
+	worth := 10 + s.rescale.signal()/4
+	if byRows && s.Noise.Known {
+		worth = 2
+	}
+	switch scans := blockWork / s.scanWork(); {
+	case !s.Spiky && scans < worth:
+		s.moves = []func(bool){s.updateLocals, s.recentre, s.block.move}
+	case !s.Spiky:
+		s.moves = []func(bool){s.scan, s.updateLocals, s.rescale.move, s.recentre}
+	case !byRows && scans < knob("B", 3):
+		s.moves = []func(bool){s.scan, s.updateLocals, s.recentre, s.block.move}
+	default:
+		s.trade.tune()
+		s.moves = []func(bool){s.trade.move}
+		for range int(knob("R", 1)) {
+			s.moves = append(s.moves, s.scan, s.updateLocals, s.rescale.move)
+		}
+		if knob("C", 1) == 1 {
+			s.moves = append(s.moves, s.recentre)
+		}
 	}
 }
 
@@ -147,10 +182,9 @@ func (s *Sampler) Sweep() float64 {
 
 // Tune implements linear.Sampler.
 func (s *Sampler) Tune() {
-	s.split.tune()
 	s.block.tune()
 	s.choose()
-	s.split.signal, s.sweeps = average{}, 0
+	s.sweeps = 0
 	clear(s.shrinkageSum)
 }
 

@@ -80,7 +80,11 @@ func TestEachMoveKeepsThePosterior(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, moves := range [][]string{{"split"}, {"block"}, {"recentre", "block"}, nil} {
+			sets := [][]string{{"rescale"}, {"block"}, {"locals", "recentre", "rescale"}, nil}
+			if _, spiky := c.prior.(prior.Horseshoe); spiky {
+				sets = append(sets, []string{"trade", "recentre"})
+			}
+			for _, moves := range sets {
 				t.Run(fmt.Sprint(moves), func(t *testing.T) {
 					sampler := plan.NewSampler(random.New(1, 0)).(*shrinkage.Sampler)
 					exact.Check(t, sampler, 80_000, func() {

@@ -7,53 +7,75 @@ import (
 	"bayesreg/core/linear"
 )
 
-// scan updates each column's pair (λⱼ, βⱼ) twice: once with βⱼ integrated out, which frees
-// a small coefficient, and once given βⱼ, which suits a large one.
+// negligible is the n·vⱼ below which a coefficient does next to nothing to the fit.
+const negligible = 0.1
+
+// scan offers each λⱼ a draw from its prior, with βⱼ integrated out, and then redraws βⱼ.
+//
+// Where a visit costs much more than the offer, most pairs of negligible variances are passed
+// over. That rule treats the current variance and the offered one alike, so it keeps the balance.
 func (s *Sampler) scan(backward bool) {
+	s.refit()
+	visitWork := 30 + s.costs.Fit + s.costs.AddFit
+	least, perVariance := max(knob("F", 0.04), 12/(s.costs.Fit+s.costs.AddFit)), s.rows*s.tau2/knob("N", negligible)
+	if s.Local == nil {
+		least = 1
+	}
 	for step := range s.lambda2 {
-		j := step
+		j, offer := step, 1.0
 		if backward {
 			j = len(s.lambda2) - 1 - step
-			s.updateLocal(j)
 		}
-		evidence := s.fit.Partial(j)
-		s.fit.Set(j, evidence.Draw(s.rng, s.sigma, s.proposeLocal(j, evidence)))
-		if !backward {
-			s.updateLocal(j)
+		if s.Local != nil {
+			offer = s.Local.Draw(s.rng)
 		}
-		s.Control.Poll()
+		if chance := least + perVariance*s.Units[j]*(s.lambda2[j]+offer); chance >= 1 || s.rng.Float64() < chance {
+			evidence := s.fit.Partial(j)
+			s.fit.Set(j, evidence.Draw(s.rng, s.sigma, s.consider(j, offer, evidence)))
+			s.work += visitWork
+			s.Control.Poll()
+		}
 	}
-	s.work += s.scanWork()
+	s.work += 15 * float64(len(s.lambda2))
 }
 
-// proposeLocal offers λⱼ a draw from its prior and returns vⱼ. With d = ⟨xⱼ, xⱼ⟩ and
+// consider accepts or rejects the offer of λⱼ², and returns vⱼ. With d = ⟨xⱼ, xⱼ⟩ and
 // c = ⟨xⱼ, residual⟩, the likelihood of v is (1 + dv)^−½ exp(c²v / 2σ²(1 + dv)).
-func (s *Sampler) proposeLocal(j int, evidence linear.Partial) float64 {
-	current := s.variance(j, s.tau2*s.lambda2[j])
-	if s.Local == nil {
-		return current
-	}
-	lambda2 := s.Local.Draw(s.rng)
-	proposed := s.variance(j, s.tau2*lambda2)
-	before, after := 1+evidence.Square*current, 1+evidence.Square*proposed
-	// Twice the log ratio is gain − log(after/before), and 1 − 1/x ≤ log x ≤ x − 1.
+func (s *Sampler) consider(j int, offer float64, evidence linear.Partial) float64 {
+	current, offered := s.variance(j, s.tau2*s.lambda2[j]), s.variance(j, s.tau2*offer)
+	before, after := 1+evidence.Square*current, 1+evidence.Square*offered
+	// Accept if slack > log(after/before), where 1 − 1/x ≤ log x ≤ x − 1 mostly decides.
 	z, inverse := evidence.Dot/s.sigma, 1/(before*after)
-	slack := z*z*(proposed-current)*inverse + 2*s.rng.ExpFloat64()
+	slack := z*z*(offered-current)*inverse + 2*s.rng.ExpFloat64()
 	ratio := after * after * inverse
 	if slack > ratio-1 || slack > 1-before*before*inverse && slack > math.Log(ratio) {
-		s.lambda2[j] = lambda2
-		return proposed
+		s.lambda2[j] = offer
+		return offered
 	}
 	return current
 }
 
-// updateLocal moves λⱼ given βⱼ. Regularising multiplies its density by √(1 + τ²λⱼ²/c²).
-func (s *Sampler) updateLocal(j int) {
+// updateLocals moves λⱼ given βⱼ. A spiky prior needs that only where βⱼ stands out from the noise.
+func (s *Sampler) updateLocals(bool) {
 	if s.Local == nil {
 		return
 	}
-	beta, current := s.fit.Beta[j], s.lambda2[j]
-	proposed := s.Local.Update(s.rng, current, beta*beta/(s.sigma*s.sigma*s.tau2*s.Units[j]))
+	least, scale := 0.0, 1/(s.sigma*s.sigma*s.tau2)
+	if s.Spiky {
+		least = negligible * s.sigma * s.sigma / s.rows
+	}
+	for j, beta := range s.fit.Beta {
+		if beta*beta >= least {
+			s.updateLocal(j, scale*beta*beta/s.Units[j])
+			s.work += 25
+		}
+	}
+}
+
+// updateLocal allows for regularising, which multiplies the density of λⱼ by √(1 + τ²λⱼ²/c²).
+func (s *Sampler) updateLocal(j int, z2 float64) {
+	current := s.lambda2[j]
+	proposed := s.Local.Update(s.rng, current, z2)
 	if s.Cap != 0 {
 		if u := s.rng.Float64(); u*u*(1+s.Cap*s.tau2*current) > 1+s.Cap*s.tau2*proposed {
 			return

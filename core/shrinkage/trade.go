@@ -6,8 +6,12 @@ import (
 	"bayesreg/core/subset"
 )
 
-// farOut is the multiple of the threshold beyond which a variance cannot be traded as a small one.
-const farOut = 100
+const (
+	// tradeThreshold is the n·vⱼ from which a scan seldom reaches a variance.
+	tradeThreshold = 10
+	// farOut is the multiple of the threshold beyond which a variance cannot be traded as a small one.
+	farOut = 100
+)
 
 // tradeMove changes which columns are large, by the flips and swaps of spike-and-slab.
 //
@@ -17,7 +21,7 @@ const farOut = 100
 // point-mass spike for β − s, with response y − Xs. A proposal from the prior would offer
 // a column a large variance only about once in p sweeps.
 type tradeMove struct {
-	*splitMove
+	labels
 	walker       *subset.Walker
 	largeLambda2 []float64
 	shifted      []float64 // −s
@@ -26,10 +30,10 @@ type tradeMove struct {
 	logLarge     average
 }
 
-func newTradeMove(split *splitMove) *tradeMove {
-	p := len(split.Units)
-	t := &tradeMove{splitMove: split, largeLambda2: make([]float64, p), shifted: make([]float64, p), pinned: make([]float64, p)}
-	t.walker = subset.NewWalker(split.model, subset.Singles(p), t, split.rng)
+func newTradeMove(s *Sampler) *tradeMove {
+	p := len(s.Units)
+	t := &tradeMove{labels: newLabels(s), largeLambda2: make([]float64, p), shifted: make([]float64, p), pinned: make([]float64, p)}
+	t.walker = subset.NewWalker(t.model, subset.Singles(p), t, s.rng)
 	return t
 }
 
@@ -82,29 +86,35 @@ func (t *tradeMove) complete() {
 	t.work += 12 * float64(len(t.Units))
 }
 
-// adopt gives the large columns their large variances.
-func (t *tradeMove) adopt() {
+// givenBoth calls step while each column has both a small pair and a large variance.
+func (t *tradeMove) givenBoth(step func()) {
+	if !t.draw() {
+		return
+	}
+	t.walker.Load(t.fit.Problem, t.large)
+	t.complete()
+	step()
 	for _, j := range t.model.Members() {
 		t.lambda2[j] = t.largeLambda2[j]
 	}
+	t.drawLarge()
 }
 
 func (t *tradeMove) move(backward bool) {
-	t.complete()
-	t.walker.Sweep(backward)
-	t.sigma = t.model.DrawSigma(t.rng)
-	t.adopt()
+	t.givenBoth(func() {
+		t.walker.Sweep(backward)
+		t.sigma = t.model.DrawSigma(t.rng)
+	})
 	if members := t.model.Members(); len(members) > 0 {
 		t.logLarge.add(math.Log(t.raw(members[t.rng.IntN(len(members))])))
 	}
 }
 
 func (t *tradeMove) tune() {
-	t.complete()
-	t.walker.Tune()
-	t.adopt()
 	if t.logLarge.count > 0 {
 		t.typical = math.Exp(t.logLarge.mean())
+		t.givenBoth(func() { t.walker.Tune(knob("W", 1) * t.scanWork()) })
 	}
 	t.logLarge = average{}
+	t.setThreshold(knob("U", tradeThreshold))
 }

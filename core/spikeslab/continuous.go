@@ -56,8 +56,12 @@ func (c *Continuous) Sweep() float64 {
 		c.drawSlab(false)
 		c.slab.drawWeight()
 	}
+	return c.slab.model.TakeWork() + c.scanWork()
+}
+
+func (c *Continuous) scanWork() float64 {
 	costs := c.fit.Problem.Costs()
-	return c.slab.model.TakeWork() + float64(len(c.variance))*(20+costs.Fit+costs.AddFit)
+	return float64(len(c.variance)) * (30 + costs.Fit + costs.AddFit)
 }
 
 // drawSpikes draws each excluded coefficient given all others.
@@ -148,7 +152,7 @@ func (c *Continuous) givenSpikes(look func()) {
 }
 
 // Tune implements linear.Sampler.
-func (c *Continuous) Tune() { c.givenSpikes(c.slab.Tune) }
+func (c *Continuous) Tune() { c.givenSpikes(func() { c.slab.walker.Tune(2 * c.scanWork()) }) }
 
 // Averages implements linear.Sampler.
 func (c *Continuous) Averages(dst []float64) { c.givenSpikes(func() { c.slab.Averages(dst) }) }

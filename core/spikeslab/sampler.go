@@ -92,7 +92,7 @@ func (s *Sampler) drawWeight() {
 // Tune implements linear.Sampler.
 func (s *Sampler) Tune() {
 	s.ready()
-	s.walker.Tune()
+	s.walker.Tune(0)
 }
 
 // State implements linear.Sampler.

@@ -21,7 +21,9 @@ func (m *Model) Scaling() Scaling {
 	m.posterior.apply(image, products)
 	_, yf, ff := m.problem.Sums()
 	m.work += float64(k) * m.costs.Fit
-	return Scaling{m.residual, yf - linalg.Dot(m.z[:k], image), max(ff-linalg.Dot(image, image), 0)}
+	yy, ff := max(m.residual, 0), max(ff-linalg.Dot(image, image), 0)
+	bound := math.Sqrt(yy * ff) // past it, which rounding can reach, R would fall below zero
+	return Scaling{yy, min(max(yf-linalg.Dot(m.z[:k], image), -bound), bound), ff}
 }
 
 // At returns R at the factor c.

@@ -6,7 +6,7 @@ import (
 	"bayesreg/core/random"
 )
 
-// coreProbability is the inclusion probability above which a term is flipped in every sweep.
+// coreProbability is the inclusion probability above which a term is flipped in every pass.
 const coreProbability = 0.03
 
 // plan is how a walker spends a sweep.
@@ -18,11 +18,12 @@ type plan struct {
 	appeal           []float64
 	tailAppeal       float64
 	births, swapIn   random.Alias
-	tailMoves, swaps int
+	tailMoves, swaps int // in each pass
+	passes           int
 }
 
 func firstPlan(terms int) plan {
-	p := plan{core: make([]int, terms), inTail: make([]bool, terms), appeal: make([]float64, terms)}
+	p := plan{passes: 1, core: make([]int, terms), inTail: make([]bool, terms), appeal: make([]float64, terms)}
 	for term := range terms {
 		p.core[term], p.appeal[term] = term, 1
 	}
@@ -32,12 +33,14 @@ func firstPlan(terms int) plan {
 	return p
 }
 
-// Tune plans the sweeps to come from those since the last Tune.
-func (w *Walker) Tune() {
+// Tune plans the sweeps to come from those since the last Tune. If the caller spends otherWork
+// between sweeps, a sweep may spend as much, so far as its slowest term can use it.
+func (w *Walker) Tune(otherWork float64) {
 	count := len(w.terms.Columns)
-	if count > 1 && w.tally.sweeps > 0 {
+	if count > 1 && w.tally.passes > 0 {
 		w.plan = newPlan(w.estimate())
 		w.plan.budget(&w.tally)
+		w.plan.passes = int(max(1, min(otherWork*w.tally.passes/w.tally.work, w.tally.slowest())))
 	}
 	w.tally = newTally(count)
 }
@@ -56,7 +59,7 @@ func (w *Walker) estimate() []float64 {
 
 func newPlan(probability []float64) plan {
 	count := len(probability)
-	p := plan{probability: probability, inTail: make([]bool, count), appeal: make([]float64, count)}
+	p := plan{passes: 1, probability: probability, inTail: make([]bool, count), appeal: make([]float64, count)}
 	// A third of the appeal is spread evenly, so that no term is out of reach.
 	even := (p.uncertainty() + 0.01) / float64(2*count)
 	var tailAppeal []float64
@@ -83,7 +86,7 @@ func (p *plan) uncertainty() float64 {
 	return sum
 }
 
-// budget sizes the random moves, so that a sweep renews the tail's members about once.
+// budget sizes the random moves, so that a pass renews the tail's members about once.
 func (p *plan) budget(seen *tally) {
 	if len(p.tail) > 0 {
 		living := 0.0

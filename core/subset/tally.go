@@ -2,15 +2,15 @@ package subset
 
 // tally is what a walker has seen since it was last tuned.
 type tally struct {
-	sweeps      float64
-	terms       []termTally
-	tail, swaps moveTally
-	cursor      int // the next term of the tail to survey
+	passes, work float64
+	terms        []termTally
+	tail, swaps  moveTally
+	cursor       int // the next term of the tail to survey
 }
 
 type termTally struct {
-	sum, count float64 // of its conditional probabilities of being in
-	sweepsIn   float64
+	sum, count        float64 // of its conditional probabilities of being in
+	passesIn, entries float64
 }
 
 type moveTally struct{ tried, accepted, work float64 }
@@ -30,12 +30,12 @@ func (t *moveTally) add(accepted bool, work float64) {
 	}
 }
 
-// observe ends a sweep. It surveys the next few terms of the tail, in a fixed order: births
+// observe ends a pass. It surveys the next few terms of the tail, in a fixed order: births
 // choose terms by the state, so their odds would give a biased average.
 func (w *Walker) observe() {
-	w.tally.sweeps++
+	w.tally.passes++
 	for _, term := range w.in {
-		w.tally.terms[term].sweepsIn++
+		w.tally.terms[term].passesIn++
 	}
 	for range (w.plan.tailMoves + 7) / 8 {
 		w.tally.cursor = (w.tally.cursor + 1) % len(w.plan.tail)
@@ -50,11 +50,11 @@ func (w *Walker) survey(term int) {
 
 // Probability returns a term's inclusion probability, over the sweeps since the last Tune.
 // It is the average conditional probability (Rao-Blackwellised), unless the term was in
-// the model for more sweeps than it was weighed, when the share of those sweeps says more.
+// the model for more passes than it was weighed, when the share of those passes says more.
 func (w *Walker) Probability(term int) float64 {
 	seen := &w.tally.terms[term]
-	if seen.sweepsIn > max(seen.count, rareShare*w.tally.sweeps) {
-		return seen.sweepsIn / w.tally.sweeps
+	if seen.passesIn > max(seen.count, rareShare*w.tally.passes) {
+		return seen.passesIn / w.tally.passes
 	}
 	if seen.count == 0 {
 		w.survey(term)
@@ -62,5 +62,14 @@ func (w *Walker) Probability(term int) float64 {
 	return seen.sum / seen.count
 }
 
-// rareShare is the share of sweeps under which a term's visits are too few to count on.
+// rareShare is the share of passes under which a term's visits are too few to count on.
 const rareShare = 0.002
+
+// slowest returns about how many passes the slowest term takes to forget whether it was in.
+func (t *tally) slowest() float64 {
+	longest := 0.0
+	for _, seen := range t.terms {
+		longest = max(longest, seen.passesIn*(1-seen.passesIn/t.passes)/(seen.entries+1))
+	}
+	return longest
+}

@@ -38,8 +38,16 @@ func (w *Walker) Load(problem linear.Problem, columns []int) {
 	}
 }
 
-// Sweep makes one pass of moves. The backward pass is the time reversal of the forward one.
+// Sweep makes the planned passes. A backward sweep is the time reversal of a forward one.
 func (w *Walker) Sweep(backward bool) {
+	before := w.model.work
+	for range w.plan.passes {
+		w.pass(backward)
+	}
+	w.tally.work += w.model.work - before
+}
+
+func (w *Walker) pass(backward bool) {
 	if backward {
 		w.jump()
 		for _, term := range slices.Backward(w.plan.core) {
@@ -85,6 +93,7 @@ func (w *Walker) finishEntry(term int, accept bool) bool {
 	if accept {
 		w.model.Commit()
 		w.in = append(w.in, term)
+		w.tally.terms[term].entries++
 		return true
 	}
 	columns := w.terms.Columns[term]

@@ -35,6 +35,8 @@ func newSampler(data *oracle.Data, labels []int, mean []float64) *sampler {
 
 func (s *sampler) Bind(problem linear.Problem) { s.Load(problem, s.terms.Always) }
 
+func (s *sampler) Tune() { s.Walker.Tune(0) }
+
 func (s *sampler) Sweep() float64 {
 	s.Walker.Sweep(s.rng.Coin())
 	return s.model.TakeWork()
