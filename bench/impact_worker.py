@@ -40,7 +40,7 @@ def ours(priors: str, data: pd.DataFrame, draws: int, seed: int) -> Draws:
 def peer(_: str, data: pd.DataFrame, draws: int, seed: int) -> Draws:
     from causal_impact import CausalImpact
 
-    options = {"niter": draws, "nwarmup": 100, "seed": seed, "expected_model_size": 3}
+    options = {"niter": draws, "seed": seed, "expected_model_size": 3}
     pre, post = periods(data)
     samples = CausalImpact(data, pre, post, model_args=options)._samples
 

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
+from scipy import special, stats
 
 import bayesreg as br
 from bayesreg import _native
@@ -82,8 +82,8 @@ class CalibratedPriors:
     name, start, origin = "calibrated", 5, 0
 
     def __init__(self, y, x, seasons):
-        ratio, weights = log_nodes(1e-2, 1e3, 30)
-        weights *= ratio**2 / ((ratio**2 + (10 / len(y)) ** 2) * (1 + ratio))
+        ratio, weights = log_nodes(1e-3, 1e4, 36)
+        weights *= ratio * stats.halfcauchy.pdf(ratio)
         drift = np.append(0, ratio), np.append(0.6, 0.4 * weights / weights.sum())
         v, weights = log_nodes(0.15, 3, 26)
         axes = (v, weights / (1 + v**2 / 4)), drift, drift if seasons else NO_SEASON
@@ -93,9 +93,7 @@ class CalibratedPriors:
 
     def slabs(self, model):
         size, count = model.sum(), len(model)
-        chance = stats.betabinom.pmf(size, count, 1, 1) / len(
-            list(itertools.combinations(range(count), size))
-        )
+        chance = special.beta(1 + size, max(2 * count - size, 1))
         if not size:
             yield chance, np.zeros((0, 0))
             return

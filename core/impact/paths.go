@@ -27,6 +27,7 @@ type paths struct {
 	rng    *random.Rand
 	draws  []pathDraw
 	states []float64 // of each draw, one after another
+	shocks []float64 // room for a step's disturbances
 }
 
 type pathDraw struct {
@@ -40,7 +41,7 @@ type term struct {
 }
 
 func (p *posterior) newPaths(draws *chain.Draws, count int, rng *random.Rand) *paths {
-	result := &paths{posterior: p, rng: rng, draws: make([]pathDraw, count), states: draws.Latent}
+	result := &paths{posterior: p, rng: rng, draws: make([]pathDraw, count), states: draws.Latent, shocks: make([]float64, 2*count)}
 	data, width, included := p.data, len(draws.Scalars)/count, 0
 	for _, in := range draws.Included {
 		included += int(in)
@@ -148,11 +149,14 @@ func (p *paths) forecast(rank int, bands []Band, totals []float64) error {
 
 // step moves every draw's state to time t, and sets values to their responses.
 func (p *paths) step(t int, controls, values []float64) {
-	model, size := p.model, p.model.Size()
+	model, size, count := p.model, p.model.Size(), len(p.draws)
+	values, level, season := values[:count], p.shocks[:count], p.shocks[count:][:count]
+	p.rng.Normals(values)
+	p.rng.Normals(p.shocks[:count*(p.dims()-1)])
 	for i := range p.draws {
 		draw, state := &p.draws[i], p.states[i*size:][:size]
-		model.Advance(p.rng, draw.scales, state, t)
-		value := model.Signal(state, t) + draw.scales.Noise*p.rng.NormFloat64()
+		model.Advance(state, t, draw.scales.Level*level[i], draw.scales.Season*season[i])
+		value := model.Signal(state, t) + draw.scales.Noise*values[i]
 		for _, term := range draw.terms {
 			value += term.beta * controls[term.control]
 		}

@@ -44,9 +44,8 @@ const noiseFloor = 1e-5
 // these almost independently. The prior of v is Jeffreys', fading out beyond the series' own size.
 func calibrated(data *standardised, seasons int) *priors {
 	n, p := float64(data.count), len(data.controls)
-	drift := newDriftPrior(n)
+	drift := driftPrior{scale: min(1, 100/n)} // the least drift that n values reveal falls as 1/n
 	slab := subset.Slab{Diagonal: slices.Repeat([]float64{1}, p)}
-	inclusion := min(0.5, 3/float64(p))
 	return &priors{
 		model: statespace.Model{Seasons: seasons, StartLevel: 5, StartSeason: 5},
 		scales: func(at point) (s statespace.Scales, logDensity float64) {
@@ -64,11 +63,11 @@ func calibrated(data *standardised, seasons int) *priors {
 		start: point{-1, 0, 0},
 		regression: spikeslab.Config{
 			Terms:     subset.Singles(p),
-			Inclusion: spikeslab.Inclusion{A: 1, B: 1/inclusion - 1},
+			Inclusion: spikeslab.Inclusion{A: 1, B: float64(p)},
 			Weight:    spikeslab.Weight{Shape: 0.5},
 			Slab:      func() subset.Slab { return slab },
 		},
-		inclusion: inclusion,
+		inclusion: 1 / float64(1+p),
 	}
 }
 
@@ -76,28 +75,17 @@ func calibrated(data *standardised, seasons int) *priors {
 // too wide when it does not, and higher ones too narrow when it drifts too faintly to be seen.
 const stillOdds = 1.5
 
-// driftPrior is the prior of a drift ρ, relative to the noise. Either ρ = 0, or it has the density
-// ρ/((ρ² + c²)(1 + ρ)): log-uniform from c, about the least that the data could reveal, up to 1.
-//
-// It is coded as one number x with a density, so that no sampler needs to jump between the
-// two cases: x ≤ 0 stands for ρ = 0, and x > 0 for ρ = c·√(e²ˣ − 1).
-type driftPrior struct {
-	visible   float64 // c
-	stillMass float64
-}
-
-func newDriftPrior(observations float64) driftPrior {
-	c := 10 / observations
-	driftMass := (c*math.Pi/2 - math.Log(c)) / (1 + c*c)
-	return driftPrior{visible: c, stillMass: stillOdds * driftMass}
-}
+// driftPrior is the prior of a drift ρ, relative to the noise: either 0, or half-Cauchy with this
+// scale. It is coded as one number x with a density, so that no sampler has to jump between the
+// two cases: ρ = scale·sinh x if x is positive, and 0 if not.
+type driftPrior struct{ scale float64 }
 
 func (p driftPrior) decode(x float64) (ratio, density float64) {
-	if x <= 0 {
-		return 0, p.stillMass * math.Exp(x)
+	grown := math.Exp(x)
+	if density = 1 / (grown + 1/grown); x <= 0 {
+		return 0, stillOdds * density
 	}
-	ratio = p.visible * math.Sqrt(math.Expm1(2*x))
-	return ratio, 1 / (1 + ratio)
+	return p.scale * (grown - 1/grown) / 2, density
 }
 
 // causalImpact is the setting of R's CausalImpact 1.4 (Brodersen et al. 2015).

@@ -7,7 +7,6 @@ import (
 	"bayesreg/core/random"
 	"bayesreg/core/spikeslab"
 	"bayesreg/core/statespace"
-	"bayesreg/core/subset"
 )
 
 // point stands for the scales of the noise, the level and the seasons, as the priors code them.
@@ -23,6 +22,9 @@ type position struct {
 	problem *whitened
 	// base is the log prior plus the log likelihood without controls.
 	base float64
+	// score is the log posterior, given which controls are in and the slab's weight. It is
+	// NaN once either has changed.
+	score float64
 }
 
 // sampler is one chain. A sweep draws the scales with the states and the coefficients
@@ -38,8 +40,7 @@ type sampler struct {
 	tried, accepted float64
 
 	selector *spikeslab.Sampler // nil without controls
-	members  []int
-	scorer   *subset.Model
+	evidence evidence
 }
 
 func (p *posterior) newSampler(rng *random.Rand) *sampler {
@@ -48,7 +49,7 @@ func (p *posterior) newSampler(rng *random.Rand) *sampler {
 	s.trial.problem = newWhitened(p.data, p.model, p.control)
 	if p.controls != nil {
 		s.selector = p.controls.NewSampler(rng)
-		s.scorer = subset.NewModel(p.controls.Slab(), p.controls.Noise, p.control)
+		s.evidence.slab = p.controls.Slab()
 	}
 	at := p.start
 	for d := range p.dims() {
@@ -57,6 +58,9 @@ func (p *posterior) newSampler(rng *random.Rand) *sampler {
 	s.try(at)
 	s.accept()
 	s.drawControls()
+	for d := range p.dims() {
+		s.slice(d)
+	}
 	return s
 }
 
@@ -75,20 +79,16 @@ func (s *sampler) try(at point) float64 {
 		unit = trial.scales.Noise
 	}
 	trial.base += trial.problem.set(trial.scales, unit)
-	return s.score(trial)
+	trial.score = trial.base + s.evidence.log(trial.problem)
+	return trial.score
 }
 
-// score returns the log posterior of a position, given which controls are in and the slab's weight.
-func (s *sampler) score(p *position) float64 {
-	sum := p.base
-	if len(s.members) > 0 {
-		s.scorer.Weight = s.selector.State().Global
-		s.scorer.Load(p.problem, nil)
-		for _, j := range s.members {
-			sum += s.scorer.Add(j)
-		}
+// score returns the log posterior at the current position.
+func (s *sampler) score() float64 {
+	if math.IsNaN(s.current.score) {
+		s.current.score = s.current.base + s.evidence.log(s.current.problem)
 	}
-	return sum
+	return s.current.score
 }
 
 func (s *sampler) accept() {
@@ -102,7 +102,7 @@ func (s *sampler) accept() {
 func (s *sampler) leap() {
 	next, hastings := s.proposal.draw(s.rng, s.current.at)
 	s.tried++
-	if s.rng.Accept(s.try(next) - s.score(&s.current) + hastings) {
+	if s.rng.Accept(s.try(next) - s.score() + hastings) {
 		s.accepted++
 		s.accept()
 	}
@@ -113,7 +113,7 @@ func (s *sampler) slice(d int) {
 	at := start
 	at[d] = s.rng.Slice(start[d], sliceWidths[d], func(x float64) float64 {
 		if x == start[d] {
-			return s.score(&s.current)
+			return s.score()
 		}
 		at[d] = x
 		return s.try(at)
@@ -134,21 +134,16 @@ func (s *sampler) drawControls() (work float64) {
 		return 0
 	}
 	work = s.selector.Sweep()
-	s.members = s.members[:0]
-	for j, in := range s.selector.State().Included {
-		if in != 0 {
-			s.members = append(s.members, j)
-		}
+	if s.evidence.follow(s.selector.State()) {
+		s.current.score = math.NaN()
 	}
-	return work + s.scorer.TakeWork()
+	return work
 }
 
 // Sweep implements chain.Sampler.
 func (s *sampler) Sweep() float64 {
 	if s.proposal.margins == nil {
-		for d := range s.dims() {
-			s.slice(d)
-		}
+		s.slice(s.proposal.seen % s.dims())
 	} else {
 		s.leap()
 		if s.rng.Float64() < s.sliceChance {
@@ -162,7 +157,7 @@ func (s *sampler) Sweep() float64 {
 // Tune implements chain.Sampler. The more leaps are refused, the more slice steps help out.
 func (s *sampler) Tune() {
 	s.proposal.fit(s.dims())
-	s.sliceChance = max(1.0/32, 1-2.5*(s.accepted+1)/(s.tried+4))
+	s.sliceChance = max(1.0/64, 1-2.5*(s.accepted+1)/(s.tried+4))
 	s.tried, s.accepted = 0, 0
 	if s.selector != nil {
 		s.selector.Tune()
@@ -182,14 +177,14 @@ func (s *sampler) Record(draw *chain.Draw) {
 	var beta []float64
 	if s.selector != nil {
 		beta = s.selector.State().Beta
-		draw.Scalars[s.dims()] = float64(len(s.members))
+		draw.Scalars[s.dims()] = float64(len(s.evidence.members))
 	}
-	for _, j := range s.members {
+	for _, j := range s.evidence.members {
 		draw.Beta[s.data.kept[j]] = beta[j] * problem.unit * y.scale / s.data.controls[j].scale
 		draw.Included[s.data.kept[j]] = 1
 	}
 	if draw.Latent != nil {
-		problem.lastMean(draw.Latent, s.members, beta)
+		problem.lastMean(draw.Latent, s.evidence.members, beta)
 		problem.filter.DrawLast(s.rng, draw.Latent)
 	}
 }

@@ -54,21 +54,24 @@ func (w *whitened) newFiltered() *filtered {
 func (w *whitened) set(scales statespace.Scales, unit float64) float64 {
 	w.filter.Set(scales)
 	w.unit = unit
-	w.releaseAllBut(nil)
+	w.release(nil)
 	w.filter.Innovate(w.y.innovations, w.y.last, w.data.y.fitted)
 	w.y.square = w.filter.Inner(w.y.innovations, w.y.innovations)
 	w.work += w.setCost + w.passCost
 	return -(w.filter.LogDet() + w.y.square) / 2
 }
 
-func (w *whitened) releaseAllBut(members []int) {
-	w.held = slices.DeleteFunc(w.held, func(j int) bool {
-		if slices.Contains(members, j) {
-			return false
+// release forgets every filtered control but those to keep.
+func (w *whitened) release(keep []int) {
+	held := w.held[:0]
+	for _, j := range w.held {
+		if slices.Contains(keep, j) {
+			held = append(held, j)
+		} else {
+			w.unused, w.columns[j] = append(w.unused, w.columns[j]), nil
 		}
-		w.unused, w.columns[j] = append(w.unused, w.columns[j]), nil
-		return true
-	})
+	}
+	w.held = held
 }
 
 func (w *whitened) column(j int) *filtered {
@@ -109,7 +112,7 @@ func (w *whitened) Costs() linear.Costs        { return linear.Costs{Cross: 5 + 
 
 func (w *whitened) Cross(j int, members []int, dst []float64) {
 	if w.columns[j] == nil && len(w.held) >= len(members)+spareColumns {
-		w.releaseAllBut(members)
+		w.release(members)
 	}
 	c := w.column(j)
 	for i, member := range members {

@@ -55,32 +55,40 @@ func (f *Filter) Set(scales Scales) {
 	}
 }
 
-// setLevel is the scalar recursion. Once it reaches its fixed point, it stays there until
-// the next gap.
+// setLevel is the scalar recursion. It holds the level's variance, in units of the noise's, as
+// a fraction top/bottom: both follow linear recursions, so no step waits for a division, and
+// bottom gathers the determinant.
 func (f *Filter) setLevel() {
-	noise, drift := f.scales.Noise*f.scales.Noise, f.scales.Level*f.scales.Level
-	variance, det := f.StartLevel*f.StartLevel, logProduct{product: 1}
-	for t := 0; t < len(f.observed); {
+	noise := f.scales.Noise * f.scales.Noise
+	drift, perNoise := f.scales.Level*f.scales.Level/noise, 1/noise
+	variance, det := f.StartLevel*f.StartLevel*perNoise, logProduct{product: 1}
+	n := len(f.observed)
+	gains, precision, count := f.gains[:n], f.precision[:n], 0
+	for t := 0; t < n; {
 		if !f.observed[t] {
-			f.cov[0] = variance
+			f.cov[0] = noise * variance
 			variance += drift
 			t++
 			continue
 		}
-		total := variance + noise
-		precision, gain := 1/total, variance/total
-		f.gains[t], f.precision[t], f.cov[0] = gain, precision, noise*gain
-		det.times(total)
-		next, end := noise*gain+drift, int(f.runEnd[t])
-		if t++; math.Abs(next-variance) <= 0x1p-52*variance {
-			det.logged += float64(end-t) * math.Log(total)
-			for ; t < end; t++ {
-				f.gains[t], f.precision[t] = gain, precision
+		first, end, top, bottom := t, int(f.runEnd[t]), variance, 1.0
+		for ; t < end && bottom < 1e12; t++ {
+			inverse := 1 / (top + bottom)
+			gains[t], precision[t] = top*inverse, bottom*perNoise*inverse
+			top, bottom = (1+drift)*top+drift*bottom, top+bottom
+		}
+		det.times(bottom)
+		before := variance
+		if variance = top / bottom; math.Abs(variance-before) <= 0x1p-50*variance {
+			// This is the steady state, which lasts until the next gap.
+			det.logged += float64(end-t) * math.Log1p(variance)
+			for gain, weight := gains[t-1], precision[t-1]; t < end; t++ {
+				gains[t], precision[t] = gain, weight
 			}
 		}
-		variance = next
+		f.cov[0], count = noise*gains[t-1], count+t-first
 	}
-	f.logDet = det.log()
+	f.logDet = det.log() + float64(count)*math.Log(noise)
 }
 
 func (f *Filter) setSeasonal() {
@@ -166,7 +174,7 @@ func (f *Filter) LogDet() float64 { return f.logDet }
 func (f *Filter) Costs() (set, innovate float64) {
 	n, size := float64(len(f.observed)), float64(f.Size())
 	if f.Seasons == 0 {
-		return 4 * n, n
+		return 1.5 * n, 0.8 * n
 	}
 	return n * (20 + size*(2+size/10)), n * (7 + size/8)
 }

@@ -9,11 +9,7 @@
 // costs O(1) for a state and one rank-one update for its covariance.
 package statespace
 
-import (
-	"math"
-
-	"bayesreg/core/random"
-)
+import "math"
 
 // Model is the shape of the state and its law at time 0.
 type Model struct {
@@ -31,11 +27,7 @@ func (m Model) Size() int { return 1 + m.Seasons }
 
 // slots returns where the state holds the season of time t, and the one after it.
 func (m Model) slots(t int) (now, next int) {
-	now = 1 + t%m.Seasons
-	if now == m.Seasons {
-		return now, 1
-	}
-	return now, now + 1
+	return 1 + t%m.Seasons, 1 + (t+1)%m.Seasons
 }
 
 // derived is the slot that starts as minus the sum of the others: the season of time 1.
@@ -46,21 +38,11 @@ func (m Model) Signal(state []float64, t int) float64 {
 	if m.Seasons == 0 {
 		return state[0]
 	}
-	now, _ := m.slots(t)
-	return state[0] + state[now]
+	return state[0] + state[1+t%m.Seasons]
 }
 
-// Advance moves state to time t from time t − 1, at random.
-func (m Model) Advance(rng *random.Rand, scales Scales, state []float64, t int) {
-	season := 0.0
-	if m.Seasons > 0 {
-		season = scales.Season * rng.NormFloat64()
-	}
-	m.shift(state, t, scales.Level*rng.NormFloat64(), season)
-}
-
-// shift applies the disturbances η and ω of time t.
-func (m Model) shift(state []float64, t int, level, season float64) {
+// Advance moves state to time t from time t − 1, by the disturbances η and ω.
+func (m Model) Advance(state []float64, t int, level, season float64) {
 	state[0] += level
 	if m.Seasons > 0 {
 		now, next := m.slots(t)
@@ -100,7 +82,7 @@ func (m Model) timesStart(r []float64) {
 type logProduct struct{ product, logged float64 }
 
 func (p *logProduct) times(factor float64) {
-	if p.product *= factor; p.product < 1e-150 || p.product > 1e150 {
+	if p.product *= factor; p.product < 1e-100 || p.product > 1e100 {
 		p.product, p.logged = 1, p.log()
 	}
 }

@@ -72,7 +72,7 @@ func (s *Smoother) AddMean(dst, y []float64) {
 	f.timesStart(r)
 	for t := range s.errors {
 		if t > 0 {
-			f.shift(s.state, t, s.level[t], s.season[t])
+			f.Advance(s.state, t, s.level[t], s.season[t])
 		}
 		dst[t] += f.Signal(s.state, t)
 	}
@@ -82,16 +82,19 @@ func (s *Smoother) AddMean(dst, y []float64) {
 // the model and smooths its difference from y (Durbin and Koopman 2002).
 func (s *Smoother) Draw(rng *random.Rand, dst, y []float64) {
 	f := s.filter
-	for i := range s.state {
-		s.state[i] = rng.NormFloat64()
+	rng.Normals(s.state)
+	rng.Normals(s.errors)
+	rng.Normals(s.level)
+	if f.Seasons > 0 {
+		rng.Normals(s.season)
 	}
 	f.start(s.state)
 	for t := range s.errors {
 		if t > 0 {
-			f.Advance(rng, f.scales, s.state, t)
+			f.Advance(s.state, t, f.scales.Level*s.level[t], f.scales.Season*s.season[t])
 		}
 		dst[t] = f.Signal(s.state, t)
-		y[t] -= dst[t] + f.scales.Noise*rng.NormFloat64()
+		y[t] -= dst[t] + f.scales.Noise*s.errors[t]
 	}
 	s.AddMean(dst, y)
 }

@@ -109,7 +109,7 @@ func eachCase(t *testing.T, lengths []int, test func(*testing.T, fixture)) {
 				}
 				for i := range n {
 					c.y = append(c.y, 2*rng.NormFloat64())
-					c.observed = append(c.observed, !slices.Contains([]int{0, 4, 5, 6, 15, 70, 71}, i))
+					c.observed = append(c.observed, !slices.Contains([]int{0, 4, 5, 6, 15, 170, 171}, i))
 				}
 				c.filter = statespace.NewFilter(c.model, c.observed, nil)
 				c.filter.Set(statespace.Scales{Noise: 3, Level: 0.1, Season: 2})
@@ -121,7 +121,7 @@ func eachCase(t *testing.T, lengths []int, test func(*testing.T, fixture)) {
 }
 
 func TestLikelihoodAndSmoothedMeanEqualDenseAlgebra(t *testing.T) {
-	eachCase(t, []int{2, 16, 17, 140}, func(t *testing.T, c fixture) {
+	eachCase(t, []int{2, 16, 17, 330}, func(t *testing.T, c fixture) {
 		n := len(c.y)
 		want := solveDense(c.model, c.scales, c.y, c.observed, n)
 		innovations, mean := make([]float64, n), make([]float64, n)
@@ -179,7 +179,7 @@ func TestForecastsHaveTheDenseMoments(t *testing.T) {
 			state := slices.Clone(last)
 			c.filter.DrawLast(rng, state)
 			for h := range ahead {
-				c.model.Advance(rng, c.scales, state, n+h)
+				c.model.Advance(state, n+h, c.scales.Level*rng.NormFloat64(), c.scales.Season*rng.NormFloat64())
 				paths.Set(i, h, c.model.Signal(state, n+h))
 			}
 		}

@@ -1,0 +1,49 @@
+package random
+
+import "math"
+
+// The ziggurat covers exp(−x²/2) with layers of equal area (Marsaglia and Tsang 2000).
+const (
+	zigguratLayers = 256
+	zigguratTail   = 3.6541528853610088 // where the tail begins, for that many layers
+)
+
+// zigguratWidths holds each layer's half-width, from the base up, and then the zero of the peak.
+var zigguratWidths = func() (widths [zigguratLayers + 1]float64) {
+	area := zigguratTail*bell(zigguratTail) + math.Sqrt(math.Pi/2)*math.Erfc(zigguratTail/math.Sqrt2)
+	widths[0], widths[1] = area/bell(zigguratTail), zigguratTail
+	for i := 1; i < zigguratLayers-1; i++ {
+		widths[i+1] = math.Sqrt(-2 * math.Log(bell(widths[i])+area/widths[i]))
+	}
+	return widths
+}()
+
+func bell(x float64) float64 { return math.Exp(-x * x / 2) }
+
+// Normals fills dst with standard normal draws. It makes no call for most of them, and so is
+// much faster than NormFloat64.
+func (r *Rand) Normals(dst []float64) {
+	for i := range dst {
+		bits := r.source.Uint64()
+		layer := bits % zigguratLayers
+		x := float64(int64(bits)>>11) * 0x1p-52 * zigguratWidths[layer]
+		if next := zigguratWidths[layer+1]; x*x >= next*next {
+			x = r.normalAtEdge(x, layer)
+		}
+		dst[i] = x
+	}
+}
+
+// normalAtEdge settles a point that may lie outside the bell.
+func (r *Rand) normalAtEdge(x float64, layer uint64) float64 {
+	for layer == 0 {
+		if excess := r.ExpFloat64() / zigguratTail; excess*excess < 2*r.ExpFloat64() {
+			return math.Copysign(zigguratTail+excess, x)
+		}
+	}
+	low, high := bell(zigguratWidths[layer]), bell(zigguratWidths[layer+1])
+	if low+(high-low)*r.Float64() < bell(x) {
+		return x
+	}
+	return r.NormFloat64()
+}

@@ -1,0 +1,33 @@
+package random_test
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"bayesreg/core/random"
+)
+
+func TestNormalsFillEachBinAsOftenAsTheyShould(t *testing.T) {
+	const bins, width, batches = 72, 0.125, 1000 // from −4.5 to 4.5
+	rng, batch := random.New(1, 0), make([]float64, 10_000)
+	var counts [bins]float64
+	for range batches {
+		rng.Normals(batch)
+		for _, x := range batch {
+			if bin := int(math.Floor(x/width)) + bins/2; bin >= 0 && bin < bins {
+				counts[bin]++
+			}
+		}
+	}
+	misfit := 0.0
+	for bin, count := range counts {
+		left := float64(bin-bins/2) * width
+		want := batches * float64(len(batch)) * (distuv.UnitNormal.CDF(left+width) - distuv.UnitNormal.CDF(left))
+		misfit += (count - want) * (count - want) / want
+	}
+	if limit := (distuv.ChiSquared{K: bins}).Quantile(0.9999); !(misfit < limit) {
+		t.Errorf("χ² is %v, above %v", misfit, limit)
+	}
+}
