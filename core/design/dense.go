@@ -49,6 +49,9 @@ func (x Dense) readAsShaped(d *Design) error {
 		}
 		return newStrided(x, d)
 	})
+	if !d.shape.onGram && d.options.Weights == nil {
+		d.ternary = x.encode(d)
+	}
 	return nil
 }
 
@@ -74,19 +77,9 @@ func (x Dense) describeColumns(d *Design) error {
 	for j := range all {
 		all[j] = j
 	}
-	buffers := sync.Pool{New: func() any { return new([]float64) }}
-	d.options.Control.Begin(task.Reading, x.Cols)
-	d.eachPanel(x.Cols, func(from, to int) {
-		panel := buffers.Get().(*[]float64)
-		defer buffers.Put(panel)
-		*panel = reuse(*panel, (to-from)*x.Rows, "a panel of columns")
-		x.gather(*panel, all[from:to])
-		for j := from; j < to; j++ {
-			values := (*panel)[(j-from)*x.Rows:][:x.Rows]
-			s.mean[j] = centre(values, d.options.Weights, d.Weight)
-			s.square[j], s.response[j] = dot(values, d.options.Weights, values), linalg.Dot(values, response)
-		}
-		d.options.Control.Advance(to - from)
+	x.eachColumn(d, all, func() bool { return false }, func(j int, values []float64) {
+		s.mean[j] = centre(values, d.options.Weights, d.Weight)
+		s.square[j], s.response[j] = dot(values, d.options.Weights, values), linalg.Dot(values, response)
 	})
 	for j, square := range s.square[:x.Cols] {
 		if !finite(square) {
@@ -107,6 +100,24 @@ func (d *Design) eachPanel(count int, work func(from, to int)) {
 		d.options.Control.Poll()
 		work(k*width, min(count, (k+1)*width))
 	}))
+}
+
+// eachColumn hands work a copy of each of the columns, in parallel, until enough is true.
+func (x Dense) eachColumn(d *Design, columns []int, enough func() bool, work func(k int, values []float64)) {
+	buffers := sync.Pool{New: func() any { return new([]float64) }}
+	d.options.Control.Begin(task.Reading, len(columns))
+	d.eachPanel(len(columns), func(from, to int) {
+		if !enough() {
+			panel := buffers.Get().(*[]float64)
+			*panel = reuse(*panel, (to-from)*x.Rows, "a panel of columns")
+			x.gather(*panel, columns[from:to])
+			for k := from; k < to; k++ {
+				work(k, (*panel)[(k-from)*x.Rows:][:x.Rows])
+			}
+			buffers.Put(panel)
+		}
+		d.options.Control.Advance(to - from)
+	})
 }
 
 // gather copies the given columns, one after another, to dst.

@@ -64,6 +64,7 @@ type Design struct {
 	// products are those of the kept columns under the data's weights.
 	products products
 	gram     func() []float64
+	ternary  *ternary // or nil
 	// store and weighting are built on first use, which tall Gaussian fits never reach.
 	// They are nil if there are only moments.
 	store     func() store
@@ -126,6 +127,8 @@ func (d *Design) Problem() linear.Problem {
 	problem := newRowsProblem(d, d.weighting(), d.gram)
 	if d.shape.crossesOnGram() {
 		problem.gram = d.gram()
+	} else if d.ternary != nil {
+		problem.ternary, problem.costs.Cross = d.ternary, callCost+float64(d.ternary.words)*wordCost
 	}
 	return problem
 }

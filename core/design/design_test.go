@@ -46,7 +46,7 @@ func (f forced) read(d *Design) (err error) {
 		d.shape.onGram = f.onGram
 	}
 	if f.cached > 0 {
-		d.shape.budget = float64(8 * f.cached * d.shape.p)
+		d.shape.budget, d.ternary = float64(8*f.cached*d.shape.p), nil
 	}
 	return err
 }
@@ -165,6 +165,29 @@ func TestUnitsChangeNothing(t *testing.T) {
 		d := mustNew(t, source, moved.y, Options{Weights: data.weights, Intercept: true, ScaleResponse: true})
 		standard.plain(true).check(t, rng, d.Problem())
 	}
+}
+
+func TestGenotypesAreMultipliedAsBits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		n, intercept := rapid.IntRange(3, 200).Draw(t, "n"), rapid.Bool().Draw(t, "intercept")
+		data := randomTable(rng, n, 3, false)
+		for range maxOthers + 8 {
+			x, levels, unit, origin := make([]float64, n), 1+rng.IntN(3), 0.5+rng.Float64(), rng.NormFloat64()
+			for i := range x {
+				x[i] = origin + unit*float64(rng.IntN(levels))
+			}
+			data.columns = append(data.columns, x)
+		}
+		data.columns[5][0], data.columns[5][1], data.columns[5][2] = -20, 1e-3, 20 // not evenly spaced
+		standard, _ := data.standardized(intercept)
+		source := forced{data.rowMajor(), rapid.Bool().Draw(t, "inPlace"), false, 0}
+		d := mustNew(t, source, data.y, Options{Intercept: intercept, ScaleResponse: true})
+		if d.ternary == nil {
+			t.Fatal("X was not encoded")
+		}
+		standard.plain(intercept).checkCross(t, rng, d.Problem(), 300)
+	})
 }
 
 func TestOnlyLongLivedMembersAreCached(t *testing.T) {

@@ -15,6 +15,7 @@ type rowsProblem struct {
 	// gram is nil until form has been called, after which it serves Cross.
 	gram    []float64
 	form    func() []float64
+	ternary *ternary // or nil
 	members members
 
 	fit, centred []float64
@@ -47,9 +48,12 @@ func (r *rowsProblem) Response(j int) float64 {
 }
 
 func (r *rowsProblem) Cross(j int, members []int, dst []float64) {
-	if r.gram != nil {
+	switch {
+	case r.gram != nil:
 		pick(dst, r.gram, len(r.square), j, members)
-	} else {
+	case r.ternary != nil:
+		r.ternary.cross(j, members, dst)
+	default:
 		r.members.cross(j, members, dst)
 	}
 }
