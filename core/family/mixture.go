@@ -57,7 +57,7 @@ func (moves mixture) pick(rng *random.Rand) *move {
 	return moves[0]
 }
 
-// tune shares out the work by the square of the distance that each move covers per unit of it.
+// tune shares out the work by the squared distance that each move covers per unit of it.
 // It waits until every move has been tried.
 func (moves mixture) tune() {
 	best := 0.0
@@ -75,7 +75,7 @@ func (moves mixture) tune() {
 		if best > 0 {
 			share = m.distance / (m.sweepWork + m.otherWork) / best
 		}
-		m.chance = max(share*share, leastShare) / m.stepWork()
+		m.chance = max(share, leastShare) / m.stepWork()
 		total += m.chance
 	}
 	for _, m := range moves {

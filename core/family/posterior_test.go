@@ -81,6 +81,10 @@ func (e *example) addOutcome(rng *random.Rand, eta float64) {
 	e.Y = append(e.Y, y)
 }
 
+func (e *example) dense() design.Dense {
+	return design.Dense{Data: e.x, Rows: exampleRows, Cols: 2, RowStride: 2, ColStride: 1}
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -194,8 +198,7 @@ func TestPosteriorsMatchQuadrature(t *testing.T) {
 func (e *example) compare(t *testing.T, p prior.Prior, force func(*logitChain), want statistics) {
 	// The limit is in standard errors from batch means, over some 1,500 comparisons.
 	const batches, length, limit = 50, 500, 5
-	x := design.Dense{Data: e.x, Rows: exampleRows, Cols: 2, RowStride: 2, ColStride: 1}
-	c, d, plan := startChain(e.family, e.Outcome, x, e.intercept, p, 1)
+	c, d, plan := startChain(e.family, e.Outcome, e.dense(), e.intercept, p, 1)
 	warmUp(c)
 	if logit, ok := c.(*logitChain); ok {
 		force(logit)

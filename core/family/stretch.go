@@ -8,7 +8,7 @@ import (
 )
 
 // stretchShare bounds the work of stretching, as a share of all the rest.
-const stretchShare = 0.25
+const stretchShare = 0.3
 
 // stretchMove multiplies the coefficients, their prior scale and the intercept's distance from a
 // pivot by one factor, which it draws from the true posterior along that ray (Liu and Sabatti
@@ -62,10 +62,11 @@ func (c *logitChain) stretchPredictor() {
 	c.stretch.work, c.stretch.tries = c.stretch.work+c.work-before, c.stretch.tries+1
 }
 
-// tune sets the chance of a stretch, given the work and the sweeps of the window.
-func (s *stretchMove) tune(work, sweeps float64) {
+// tune sets the chance of a stretch, given the work and the sweeps of the window, and how
+// much it is needed, from 0 to 1.
+func (s *stretchMove) tune(work, sweeps, need float64) {
 	if s.tries > 0 {
-		s.chance = min(stretchShare*(work-s.work)/sweeps/(s.work/s.tries), 1)
+		s.chance = min(need*stretchShare*(work-s.work)/sweeps/(s.work/s.tries), 1)
 	}
 	s.slider.tune()
 	s.work, s.tries = 0, 0

@@ -54,7 +54,8 @@ func (c *logitChain) Tune() {
 		c.reach = min(max(c.reach+4*(0.6-c.calibrated.acceptance()), leastReach), mostReach)
 	}
 	approximate := c.fixed.tries < 4*fewTries || c.fixed.acceptance() < goodAcceptance
-	c.stretch.tune(c.windowWork, c.sweeps)
+	// Where the posterior is nearly Gaussian, the overall scale is no slower than the rest.
+	c.stretch.tune(c.windowWork, c.sweeps, max(1-c.fixed.acceptance(), leastShare))
 	c.moves.tune()
 	c.refit(approximate)
 	if c.parameter != nil {
