@@ -1,11 +1,16 @@
 # Each target does its own set-up, in this directory. All that it needs is Go, a C compiler
 # and Python 3.11 or later.
 PYTHON ?= python3
+# A path, or a version for uv to find or fetch.
+ARVIZ1_PYTHON ?= >=3.12
 GOLANGCI_VERSION := v2.15.0
 
 BIN := .venv/bin
 UV := $(BIN)/uv
 GOLANGCI := .tools/golangci-lint
+
+# uv compiles no bytecode, so Python must be free to keep what it compiles on first import.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-go test-python test-arviz1 test-race test-arm64 fuzz lint bench lib wheel clean
 
@@ -51,6 +56,7 @@ bench: .venv/.dev lib
 lib: .venv/.ready
 	$(BIN)/python bindings/build.py python/bayesreg/_native
 
+# The sdist and this machine's wheel, in dist/. cibuildwheel builds portable wheels.
 wheel: $(UV)
 	$(UV) build -p .venv
 
@@ -74,9 +80,6 @@ $(UV):
 	$(UV) venv -q --allow-existing -p '$(ARVIZ1_PYTHON)' .venv-arviz1
 	$(UV) pip install -q -p .venv-arviz1 -e '.[sklearn]' --group test 'arviz>=1'
 	touch $@
-
-# A path or a version, for uv to find or fetch.
-ARVIZ1_PYTHON ?= >=3.12
 
 $(GOLANGCI):
 	GOBIN=$(CURDIR)/.tools go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
