@@ -39,7 +39,7 @@ const (
 	scatterCost  = 1.5  // the same, for a non-zero
 	panelCost    = 1.5  // to gather an element of a panel
 	missCost     = 5    // to gather an element of a lone column
-	wordCost     = 1    // to multiply 64 rows of ternary columns
+	wordCost     = 0.5  // to multiply 64 rows of ternary columns
 	productCost  = 0.04 // for each multiplication in a matrix product
 	cacheBytes   = 16 << 20
 )

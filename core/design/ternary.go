@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"sync/atomic"
+
+	"bayesreg/core/linalg"
 )
 
 // maxOthers is the most columns of other kinds that a ternary X may have.
@@ -18,8 +20,8 @@ type ternary struct {
 	columns []ternaryColumn
 }
 
-// trits are 64 elements of t.
-type trits struct{ nonzero, negative uint64 }
+// trits are 64 elements of t, as [linalg.DotTrits] takes them.
+type trits = [2]uint64
 
 // ternaryColumn gives ⟨xᵢ, xⱼ⟩ = unitᵢ·unitⱼ·tᵢ·tⱼ − sumᵢ·sumⱼ + meanᵢ·meanⱼ.
 type ternaryColumn struct {
@@ -103,19 +105,7 @@ func (t *ternary) cross(j int, members []int, dst []float64) {
 		case b.gram != nil:
 			dst[i] = b.gram[j]
 		default:
-			dst[i] = a.unit*b.unit*float64(multiplyTrits(own, t.bits[member*t.words:])) - a.sum*b.sum + a.mean*b.mean
+			dst[i] = a.unit*b.unit*float64(linalg.DotTrits(own, t.bits[member*t.words:])) - a.sum*b.sum + a.mean*b.mean
 		}
 	}
-}
-
-// multiplyTrits counts the rows where both are non-zero, less twice those where the signs differ.
-func multiplyTrits(a, b []trits) int {
-	b = b[:len(a)]
-	both, opposed := 0, 0
-	for k, word := range a {
-		shared := word.nonzero & b[k].nonzero
-		both += bits.OnesCount64(shared)
-		opposed += bits.OnesCount64(shared & (word.negative ^ b[k].negative))
-	}
-	return both - 2*opposed
 }

@@ -11,6 +11,9 @@ func dot(x, y []float64) float64
 func dotWeighted(x, w, y []float64) float64
 
 //go:noescape
+func dotTrits(x, y [][2]uint64) int
+
+//go:noescape
 func axpy(alpha float64, x, y []float64)
 
 //go:noescape
@@ -47,6 +50,7 @@ func eliminate(blocks []float64, step, strips int)
 var _ = []any{
 	dotGo,
 	dotWeightedGo,
+	dotTritsGo,
 	axpyGo,
 	scaleGo,
 	combineGo,

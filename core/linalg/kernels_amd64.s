@@ -417,19 +417,186 @@ l44:
 l35:
 	JMP ·dotWeightedGo+0(SB)
 
+// func dotTrits(x [][2]uint64, y [][2]uint64) int
+// Requires: AVX, POPCNT
+TEXT ·dotTrits(SB), NOSPLIT, $0-56
+	CMPQ ·simdLanes+0(SB), $0x08
+	JNE  l45
+	MOVQ x_base+0(FP), AX
+	MOVQ y_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	XORQ SI, SI
+	CMPQ DX, $0x04
+	JLT  l47
+
+l46:
+	MOVQ    (AX), DI
+	ANDQ    (CX), DI
+	MOVQ    8(AX), R8
+	XORQ    8(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    16(AX), DI
+	ANDQ    16(CX), DI
+	MOVQ    24(AX), R8
+	XORQ    24(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    32(AX), DI
+	ANDQ    32(CX), DI
+	MOVQ    40(AX), R8
+	XORQ    40(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    48(AX), DI
+	ANDQ    48(CX), DI
+	MOVQ    56(AX), R8
+	XORQ    56(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-4, DX
+	CMPQ    DX, $0x04
+	JGE     l46
+
+l47:
+	CMPQ DX, $0x01
+	JLT  l49
+
+l48:
+	MOVQ    (AX), DI
+	ANDQ    (CX), DI
+	MOVQ    8(AX), R8
+	XORQ    8(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	ADDQ    $+16, AX
+	ADDQ    $+16, CX
+	ADDQ    $-1, DX
+	CMPQ    DX, $0x01
+	JGE     l48
+
+l49:
+	SUBQ SI, BX
+	SUBQ SI, BX
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+l45:
+	CMPQ ·simdLanes+0(SB), $0x04
+	JNE  l50
+	MOVQ x_base+0(FP), AX
+	MOVQ y_base+24(FP), CX
+	MOVQ x_len+8(FP), DX
+	XORQ BX, BX
+	XORQ SI, SI
+	CMPQ DX, $0x04
+	JLT  l52
+
+l51:
+	MOVQ    (AX), DI
+	ANDQ    (CX), DI
+	MOVQ    8(AX), R8
+	XORQ    8(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    16(AX), DI
+	ANDQ    16(CX), DI
+	MOVQ    24(AX), R8
+	XORQ    24(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    32(AX), DI
+	ANDQ    32(CX), DI
+	MOVQ    40(AX), R8
+	XORQ    40(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	MOVQ    48(AX), DI
+	ANDQ    48(CX), DI
+	MOVQ    56(AX), R8
+	XORQ    56(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-4, DX
+	CMPQ    DX, $0x04
+	JGE     l51
+
+l52:
+	CMPQ DX, $0x01
+	JLT  l54
+
+l53:
+	MOVQ    (AX), DI
+	ANDQ    (CX), DI
+	MOVQ    8(AX), R8
+	XORQ    8(CX), R8
+	ANDQ    DI, R8
+	POPCNTQ DI, DI
+	POPCNTQ R8, R8
+	ADDQ    DI, BX
+	ADDQ    R8, SI
+	ADDQ    $+16, AX
+	ADDQ    $+16, CX
+	ADDQ    $-1, DX
+	CMPQ    DX, $0x01
+	JGE     l53
+
+l54:
+	SUBQ SI, BX
+	SUBQ SI, BX
+	MOVQ BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+l50:
+	JMP ·dotTritsGo+0(SB)
+
 // func axpy(alpha float64, x []float64, y []float64)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·axpy(SB), NOSPLIT, $0-56
 	CMPQ         ·simdLanes+0(SB), $0x08
-	JNE          l45
+	JNE          l55
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x20
-	JLT          l47
+	JLT          l57
 
-l46:
+l56:
 	VMOVUPD     (CX), Z1
 	VFMADD231PD (AX), Z0, Z1
 	VMOVUPD     Z1, (CX)
@@ -446,13 +613,13 @@ l46:
 	ADDQ        $+256, CX
 	ADDQ        $-32, DX
 	CMPQ        DX, $0x20
-	JGE         l46
+	JGE         l56
 
-l47:
+l57:
 	CMPQ DX, $0x08
-	JLT  l49
+	JLT  l59
 
-l48:
+l58:
 	VMOVUPD     (CX), Z1
 	VFMADD231PD (AX), Z0, Z1
 	VMOVUPD     Z1, (CX)
@@ -460,53 +627,53 @@ l48:
 	ADDQ        $+64, CX
 	ADDQ        $-8, DX
 	CMPQ        DX, $0x08
-	JGE         l48
+	JGE         l58
 
-l49:
+l59:
 	TESTQ       $+7, DX
-	JEQ         l50
+	JEQ         l60
 	TESTQ       $+4, DX
-	JEQ         l51
+	JEQ         l61
 	VMOVUPD     (CX), Y1
 	VFMADD231PD (AX), Y0, Y1
 	VMOVUPD     Y1, (CX)
 	ADDQ        $+32, AX
 	ADDQ        $+32, CX
 
-l51:
+l61:
 	TESTQ       $+2, DX
-	JEQ         l52
+	JEQ         l62
 	VMOVUPD     (CX), X1
 	VFMADD231PD (AX), X0, X1
 	VMOVUPD     X1, (CX)
 	ADDQ        $+16, AX
 	ADDQ        $+16, CX
 
-l52:
+l62:
 	TESTQ       $+1, DX
-	JEQ         l53
+	JEQ         l63
 	VMOVSD      (CX), X1
 	VFMADD231SD (AX), X0, X1
 	VMOVSD      X1, (CX)
 	ADDQ        $+8, AX
 	ADDQ        $+8, CX
 
-l53:
-l50:
+l63:
+l60:
 	VZEROUPPER
 	RET
 
-l45:
+l55:
 	CMPQ         ·simdLanes+0(SB), $0x04
-	JNE          l54
+	JNE          l64
 	VBROADCASTSD alpha+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         y_base+32(FP), CX
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x10
-	JLT          l56
+	JLT          l66
 
-l55:
+l65:
 	VMOVUPD     (CX), Y1
 	VFMADD231PD (AX), Y0, Y1
 	VMOVUPD     Y1, (CX)
@@ -523,13 +690,13 @@ l55:
 	ADDQ        $+128, CX
 	ADDQ        $-16, DX
 	CMPQ        DX, $0x10
-	JGE         l55
+	JGE         l65
 
-l56:
+l66:
 	CMPQ DX, $0x04
-	JLT  l58
+	JLT  l68
 
-l57:
+l67:
 	VMOVUPD     (CX), Y1
 	VFMADD231PD (AX), Y0, Y1
 	VMOVUPD     Y1, (CX)
@@ -537,48 +704,48 @@ l57:
 	ADDQ        $+32, CX
 	ADDQ        $-4, DX
 	CMPQ        DX, $0x04
-	JGE         l57
+	JGE         l67
 
-l58:
+l68:
 	TESTQ       $+3, DX
-	JEQ         l59
+	JEQ         l69
 	TESTQ       $+2, DX
-	JEQ         l60
+	JEQ         l70
 	VMOVUPD     (CX), X1
 	VFMADD231PD (AX), X0, X1
 	VMOVUPD     X1, (CX)
 	ADDQ        $+16, AX
 	ADDQ        $+16, CX
 
-l60:
+l70:
 	TESTQ       $+1, DX
-	JEQ         l61
+	JEQ         l71
 	VMOVSD      (CX), X1
 	VFMADD231SD (AX), X0, X1
 	VMOVSD      X1, (CX)
 	ADDQ        $+8, AX
 	ADDQ        $+8, CX
 
-l61:
-l59:
+l71:
+l69:
 	VZEROUPPER
 	RET
 
-l54:
+l64:
 	JMP ·axpyGo+0(SB)
 
 // func scale(alpha float64, x []float64)
 // Requires: AVX, AVX512F
 TEXT ·scale(SB), NOSPLIT, $0-32
 	CMPQ         ·simdLanes+0(SB), $0x08
-	JNE          l62
+	JNE          l72
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         x_len+16(FP), CX
 	CMPQ         CX, $0x20
-	JLT          l64
+	JLT          l74
 
-l63:
+l73:
 	VMOVUPD (AX), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (AX)
@@ -594,62 +761,62 @@ l63:
 	ADDQ    $+256, AX
 	ADDQ    $-32, CX
 	CMPQ    CX, $0x20
-	JGE     l63
+	JGE     l73
 
-l64:
+l74:
 	CMPQ CX, $0x08
-	JLT  l66
+	JLT  l76
 
-l65:
+l75:
 	VMOVUPD (AX), Z1
 	VMULPD  Z0, Z1, Z1
 	VMOVUPD Z1, (AX)
 	ADDQ    $+64, AX
 	ADDQ    $-8, CX
 	CMPQ    CX, $0x08
-	JGE     l65
+	JGE     l75
 
-l66:
+l76:
 	TESTQ   $+7, CX
-	JEQ     l67
+	JEQ     l77
 	TESTQ   $+4, CX
-	JEQ     l68
+	JEQ     l78
 	VMOVUPD (AX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (AX)
 	ADDQ    $+32, AX
 
-l68:
+l78:
 	TESTQ   $+2, CX
-	JEQ     l69
+	JEQ     l79
 	VMOVUPD (AX), X1
 	VMULPD  X0, X1, X1
 	VMOVUPD X1, (AX)
 	ADDQ    $+16, AX
 
-l69:
+l79:
 	TESTQ  $+1, CX
-	JEQ    l70
+	JEQ    l80
 	VMOVSD (AX), X1
 	VMULPD X0, X1, X1
 	VMOVSD X1, (AX)
 	ADDQ   $+8, AX
 
-l70:
-l67:
+l80:
+l77:
 	VZEROUPPER
 	RET
 
-l62:
+l72:
 	CMPQ         ·simdLanes+0(SB), $0x04
-	JNE          l71
+	JNE          l81
 	VBROADCASTSD alpha+0(FP), Y0
 	MOVQ         x_base+8(FP), AX
 	MOVQ         x_len+16(FP), CX
 	CMPQ         CX, $0x10
-	JLT          l73
+	JLT          l83
 
-l72:
+l82:
 	VMOVUPD (AX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (AX)
@@ -665,61 +832,61 @@ l72:
 	ADDQ    $+128, AX
 	ADDQ    $-16, CX
 	CMPQ    CX, $0x10
-	JGE     l72
+	JGE     l82
 
-l73:
+l83:
 	CMPQ CX, $0x04
-	JLT  l75
+	JLT  l85
 
-l74:
+l84:
 	VMOVUPD (AX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (AX)
 	ADDQ    $+32, AX
 	ADDQ    $-4, CX
 	CMPQ    CX, $0x04
-	JGE     l74
+	JGE     l84
 
-l75:
+l85:
 	TESTQ   $+3, CX
-	JEQ     l76
+	JEQ     l86
 	TESTQ   $+2, CX
-	JEQ     l77
+	JEQ     l87
 	VMOVUPD (AX), X1
 	VMULPD  X0, X1, X1
 	VMOVUPD X1, (AX)
 	ADDQ    $+16, AX
 
-l77:
+l87:
 	TESTQ  $+1, CX
-	JEQ    l78
+	JEQ    l88
 	VMOVSD (AX), X1
 	VMULPD X0, X1, X1
 	VMOVSD X1, (AX)
 	ADDQ   $+8, AX
 
-l78:
-l76:
+l88:
+l86:
 	VZEROUPPER
 	RET
 
-l71:
+l81:
 	JMP ·scaleGo+0(SB)
 
 // func combine(dst []float64, rows []float64, stride int, coef []float64, add bool)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, CMOV, FMA3
 TEXT ·combine(SB), NOSPLIT, $0-81
 	CMPQ ·simdLanes+0(SB), $0x08
-	JNE  l79
+	JNE  l89
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
 	MOVQ stride+48(FP), DX
 	SHLQ $0x03, DX
 	MOVQ dst_len+8(FP), BX
 
-l80:
+l90:
 	CMPQ    BX, $0x08
-	JGT     l82
+	JGT     l92
 	MOVQ    BX, SI
 	ADDQ    $+0, SI
 	MOVQ    $0x00000008, DI
@@ -734,9 +901,9 @@ l80:
 	VXORPD  Z2, Z2, Z2
 	VXORPD  Z3, Z3, Z3
 	CMPQ    R9, $0x02
-	JLT     l84
+	JLT     l94
 
-l83:
+l93:
 	VBROADCASTSD (R8), Z0
 	VMOVUPD.Z    (DI), K1, Z1
 	VFMADD231PD  Z1, Z0, Z2
@@ -748,59 +915,59 @@ l83:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l83
+	JGE          l93
 
-l84:
+l94:
 	TESTQ        $+1, R9
-	JEQ          l85
+	JEQ          l95
 	VBROADCASTSD (R8), Z0
 	VMOVUPD.Z    (DI), K1, Z1
 	VFMADD231PD  Z1, Z0, Z2
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l85:
+l95:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l86
+	JEQ         l96
 	VMOVUPD     constants<>+0(SB), Z0
 	VMOVUPD.Z   (AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z3
 
-l86:
+l96:
 	VADDPD  Z3, Z2, Z2
 	LEAQ    (AX), DI
 	TESTQ   $+8, SI
-	JEQ     l87
+	JEQ     l97
 	VMOVUPD Z2, (DI)
 
-l87:
+l97:
 	TESTQ         $+4, SI
-	JEQ           l88
+	JEQ           l98
 	VMOVUPD       Y2, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z2, Y2
 
-l88:
+l98:
 	TESTQ        $+2, SI
-	JEQ          l89
+	JEQ          l99
 	VMOVUPD      X2, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y2, X2
 
-l89:
+l99:
 	TESTQ     $+1, SI
-	JEQ       l90
+	JEQ       l100
 	VMOVSD    X2, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X2, X2, X2
 
-l90:
-	JMP l81
+l100:
+	JMP l91
 
-l82:
+l92:
 	CMPQ    BX, $0x10
-	JGT     l91
+	JGT     l101
 	MOVQ    BX, SI
 	ADDQ    $-8, SI
 	MOVQ    $0x00000008, DI
@@ -817,9 +984,9 @@ l82:
 	VXORPD  Z4, Z4, Z4
 	VXORPD  Z5, Z5, Z5
 	CMPQ    R9, $0x02
-	JLT     l93
+	JLT     l103
 
-l92:
+l102:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VMOVUPD.Z    64(DI), K1, Z1
@@ -833,11 +1000,11 @@ l92:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l92
+	JGE          l102
 
-l93:
+l103:
 	TESTQ        $+1, R9
-	JEQ          l94
+	JEQ          l104
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VMOVUPD.Z    64(DI), K1, Z1
@@ -845,51 +1012,51 @@ l93:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l94:
+l104:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l95
+	JEQ         l105
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z4
 	VMOVUPD.Z   64(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z5
 
-l95:
+l105:
 	VADDPD  Z4, Z2, Z2
 	VADDPD  Z5, Z3, Z3
 	VMOVUPD Z2, (AX)
 	LEAQ    64(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l96
+	JEQ     l106
 	VMOVUPD Z3, (DI)
 
-l96:
+l106:
 	TESTQ         $+4, SI
-	JEQ           l97
+	JEQ           l107
 	VMOVUPD       Y3, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z3, Y3
 
-l97:
+l107:
 	TESTQ        $+2, SI
-	JEQ          l98
+	JEQ          l108
 	VMOVUPD      X3, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y3, X3
 
-l98:
+l108:
 	TESTQ     $+1, SI
-	JEQ       l99
+	JEQ       l109
 	VMOVSD    X3, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X3, X3, X3
 
-l99:
-	JMP l81
+l109:
+	JMP l91
 
-l91:
+l101:
 	CMPQ    BX, $0x18
-	JGT     l100
+	JGT     l110
 	MOVQ    BX, SI
 	ADDQ    $-16, SI
 	MOVQ    $0x00000008, DI
@@ -908,9 +1075,9 @@ l91:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	CMPQ    R9, $0x02
-	JLT     l102
+	JLT     l112
 
-l101:
+l111:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -926,11 +1093,11 @@ l101:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l101
+	JGE          l111
 
-l102:
+l112:
 	TESTQ        $+1, R9
-	JEQ          l103
+	JEQ          l113
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -939,17 +1106,17 @@ l102:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l103:
+l113:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l104
+	JEQ         l114
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z5
 	VFMADD231PD 64(AX), Z0, Z6
 	VMOVUPD.Z   128(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z7
 
-l104:
+l114:
 	VADDPD  Z5, Z2, Z2
 	VADDPD  Z6, Z3, Z3
 	VADDPD  Z7, Z4, Z4
@@ -957,36 +1124,36 @@ l104:
 	VMOVUPD Z3, 64(AX)
 	LEAQ    128(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l105
+	JEQ     l115
 	VMOVUPD Z4, (DI)
 
-l105:
+l115:
 	TESTQ         $+4, SI
-	JEQ           l106
+	JEQ           l116
 	VMOVUPD       Y4, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z4, Y4
 
-l106:
+l116:
 	TESTQ        $+2, SI
-	JEQ          l107
+	JEQ          l117
 	VMOVUPD      X4, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y4, X4
 
-l107:
+l117:
 	TESTQ     $+1, SI
-	JEQ       l108
+	JEQ       l118
 	VMOVSD    X4, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X4, X4, X4
 
-l108:
-	JMP l81
+l118:
+	JMP l91
 
-l100:
+l110:
 	CMPQ    BX, $0x20
-	JGT     l109
+	JGT     l119
 	MOVQ    BX, SI
 	ADDQ    $-24, SI
 	MOVQ    $0x00000008, DI
@@ -1007,9 +1174,9 @@ l100:
 	VXORPD  Z8, Z8, Z8
 	VXORPD  Z9, Z9, Z9
 	CMPQ    R9, $0x02
-	JLT     l111
+	JLT     l121
 
-l110:
+l120:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1027,11 +1194,11 @@ l110:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l110
+	JGE          l120
 
-l111:
+l121:
 	TESTQ        $+1, R9
-	JEQ          l112
+	JEQ          l122
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1041,10 +1208,10 @@ l111:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l112:
+l122:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l113
+	JEQ         l123
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z6
 	VFMADD231PD 64(AX), Z0, Z7
@@ -1052,7 +1219,7 @@ l112:
 	VMOVUPD.Z   192(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z9
 
-l113:
+l123:
 	VADDPD  Z6, Z2, Z2
 	VADDPD  Z7, Z3, Z3
 	VADDPD  Z8, Z4, Z4
@@ -1062,36 +1229,36 @@ l113:
 	VMOVUPD Z4, 128(AX)
 	LEAQ    192(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l114
+	JEQ     l124
 	VMOVUPD Z5, (DI)
 
-l114:
+l124:
 	TESTQ         $+4, SI
-	JEQ           l115
+	JEQ           l125
 	VMOVUPD       Y5, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z5, Y5
 
-l115:
+l125:
 	TESTQ        $+2, SI
-	JEQ          l116
+	JEQ          l126
 	VMOVUPD      X5, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y5, X5
 
-l116:
+l126:
 	TESTQ     $+1, SI
-	JEQ       l117
+	JEQ       l127
 	VMOVSD    X5, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X5, X5, X5
 
-l117:
-	JMP l81
+l127:
+	JMP l91
 
-l109:
+l119:
 	CMPQ    BX, $0x28
-	JGT     l118
+	JGT     l128
 	MOVQ    BX, SI
 	ADDQ    $-32, SI
 	MOVQ    $0x00000008, DI
@@ -1114,9 +1281,9 @@ l109:
 	VXORPD  Z10, Z10, Z10
 	VXORPD  Z11, Z11, Z11
 	CMPQ    R9, $0x02
-	JLT     l120
+	JLT     l130
 
-l119:
+l129:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1136,11 +1303,11 @@ l119:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l119
+	JGE          l129
 
-l120:
+l130:
 	TESTQ        $+1, R9
-	JEQ          l121
+	JEQ          l131
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1151,10 +1318,10 @@ l120:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l121:
+l131:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l122
+	JEQ         l132
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z7
 	VFMADD231PD 64(AX), Z0, Z8
@@ -1163,7 +1330,7 @@ l121:
 	VMOVUPD.Z   256(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z11
 
-l122:
+l132:
 	VADDPD  Z7, Z2, Z2
 	VADDPD  Z8, Z3, Z3
 	VADDPD  Z9, Z4, Z4
@@ -1175,36 +1342,36 @@ l122:
 	VMOVUPD Z5, 192(AX)
 	LEAQ    256(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l123
+	JEQ     l133
 	VMOVUPD Z6, (DI)
 
-l123:
+l133:
 	TESTQ         $+4, SI
-	JEQ           l124
+	JEQ           l134
 	VMOVUPD       Y6, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z6, Y6
 
-l124:
+l134:
 	TESTQ        $+2, SI
-	JEQ          l125
+	JEQ          l135
 	VMOVUPD      X6, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y6, X6
 
-l125:
+l135:
 	TESTQ     $+1, SI
-	JEQ       l126
+	JEQ       l136
 	VMOVSD    X6, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X6, X6, X6
 
-l126:
-	JMP l81
+l136:
+	JMP l91
 
-l118:
+l128:
 	CMPQ    BX, $0x30
-	JGT     l127
+	JGT     l137
 	MOVQ    BX, SI
 	ADDQ    $-40, SI
 	MOVQ    $0x00000008, DI
@@ -1229,9 +1396,9 @@ l118:
 	VXORPD  Z12, Z12, Z12
 	VXORPD  Z13, Z13, Z13
 	CMPQ    R9, $0x02
-	JLT     l129
+	JLT     l139
 
-l128:
+l138:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1253,11 +1420,11 @@ l128:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l128
+	JGE          l138
 
-l129:
+l139:
 	TESTQ        $+1, R9
-	JEQ          l130
+	JEQ          l140
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1269,10 +1436,10 @@ l129:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l130:
+l140:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l131
+	JEQ         l141
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z8
 	VFMADD231PD 64(AX), Z0, Z9
@@ -1282,7 +1449,7 @@ l130:
 	VMOVUPD.Z   320(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z13
 
-l131:
+l141:
 	VADDPD  Z8, Z2, Z2
 	VADDPD  Z9, Z3, Z3
 	VADDPD  Z10, Z4, Z4
@@ -1296,36 +1463,36 @@ l131:
 	VMOVUPD Z6, 256(AX)
 	LEAQ    320(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l132
+	JEQ     l142
 	VMOVUPD Z7, (DI)
 
-l132:
+l142:
 	TESTQ         $+4, SI
-	JEQ           l133
+	JEQ           l143
 	VMOVUPD       Y7, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z7, Y7
 
-l133:
+l143:
 	TESTQ        $+2, SI
-	JEQ          l134
+	JEQ          l144
 	VMOVUPD      X7, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y7, X7
 
-l134:
+l144:
 	TESTQ     $+1, SI
-	JEQ       l135
+	JEQ       l145
 	VMOVSD    X7, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X7, X7, X7
 
-l135:
-	JMP l81
+l145:
+	JMP l91
 
-l127:
+l137:
 	CMPQ    BX, $0x38
-	JGT     l136
+	JGT     l146
 	MOVQ    BX, SI
 	ADDQ    $-48, SI
 	MOVQ    $0x00000008, DI
@@ -1352,9 +1519,9 @@ l127:
 	VXORPD  Z14, Z14, Z14
 	VXORPD  Z15, Z15, Z15
 	CMPQ    R9, $0x02
-	JLT     l138
+	JLT     l148
 
-l137:
+l147:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1378,11 +1545,11 @@ l137:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l137
+	JGE          l147
 
-l138:
+l148:
 	TESTQ        $+1, R9
-	JEQ          l139
+	JEQ          l149
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1395,10 +1562,10 @@ l138:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l139:
+l149:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l140
+	JEQ         l150
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z9
 	VFMADD231PD 64(AX), Z0, Z10
@@ -1409,7 +1576,7 @@ l139:
 	VMOVUPD.Z   384(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z15
 
-l140:
+l150:
 	VADDPD  Z9, Z2, Z2
 	VADDPD  Z10, Z3, Z3
 	VADDPD  Z11, Z4, Z4
@@ -1425,34 +1592,34 @@ l140:
 	VMOVUPD Z7, 320(AX)
 	LEAQ    384(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l141
+	JEQ     l151
 	VMOVUPD Z8, (DI)
 
-l141:
+l151:
 	TESTQ         $+4, SI
-	JEQ           l142
+	JEQ           l152
 	VMOVUPD       Y8, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z8, Y8
 
-l142:
+l152:
 	TESTQ        $+2, SI
-	JEQ          l143
+	JEQ          l153
 	VMOVUPD      X8, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y8, X8
 
-l143:
+l153:
 	TESTQ     $+1, SI
-	JEQ       l144
+	JEQ       l154
 	VMOVSD    X8, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X8, X8, X8
 
-l144:
-	JMP l81
+l154:
+	JMP l91
 
-l136:
+l146:
 	MOVQ    BX, SI
 	ADDQ    $-56, SI
 	MOVQ    $0x00000008, DI
@@ -1481,9 +1648,9 @@ l136:
 	VXORPD  Z16, Z16, Z16
 	VXORPD  Z17, Z17, Z17
 	CMPQ    R9, $0x02
-	JLT     l146
+	JLT     l156
 
-l145:
+l155:
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1509,11 +1676,11 @@ l145:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l145
+	JGE          l155
 
-l146:
+l156:
 	TESTQ        $+1, R9
-	JEQ          l147
+	JEQ          l157
 	VBROADCASTSD (R8), Z0
 	VFMADD231PD  (DI), Z0, Z2
 	VFMADD231PD  64(DI), Z0, Z3
@@ -1527,10 +1694,10 @@ l146:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l147:
+l157:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l148
+	JEQ         l158
 	VMOVUPD     constants<>+0(SB), Z0
 	VFMADD231PD (AX), Z0, Z10
 	VFMADD231PD 64(AX), Z0, Z11
@@ -1542,7 +1709,7 @@ l147:
 	VMOVUPD.Z   448(AX), K1, Z1
 	VFMADD231PD Z1, Z0, Z17
 
-l148:
+l158:
 	VADDPD  Z10, Z2, Z2
 	VADDPD  Z11, Z3, Z3
 	VADDPD  Z12, Z4, Z4
@@ -1560,51 +1727,51 @@ l148:
 	VMOVUPD Z8, 384(AX)
 	LEAQ    448(AX), DI
 	TESTQ   $+8, SI
-	JEQ     l149
+	JEQ     l159
 	VMOVUPD Z9, (DI)
 
-l149:
+l159:
 	TESTQ         $+4, SI
-	JEQ           l150
+	JEQ           l160
 	VMOVUPD       Y9, (DI)
 	ADDQ          $+32, DI
 	VEXTRACTF64X4 $0x01, Z9, Y9
 
-l150:
+l160:
 	TESTQ        $+2, SI
-	JEQ          l151
+	JEQ          l161
 	VMOVUPD      X9, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y9, X9
 
-l151:
+l161:
 	TESTQ     $+1, SI
-	JEQ       l152
+	JEQ       l162
 	VMOVSD    X9, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X9, X9, X9
 
-l152:
-l81:
+l162:
+l91:
 	ADDQ $+512, AX
 	ADDQ $+512, CX
 	ADDQ $-64, BX
-	JGT  l80
+	JGT  l90
 	VZEROUPPER
 	RET
 
-l79:
+l89:
 	CMPQ ·simdLanes+0(SB), $0x04
-	JNE  l153
+	JNE  l163
 	MOVQ dst_base+0(FP), AX
 	MOVQ rows_base+24(FP), CX
 	MOVQ stride+48(FP), DX
 	SHLQ $0x03, DX
 	MOVQ dst_len+8(FP), BX
 
-l154:
+l164:
 	CMPQ         BX, $0x04
-	JGT          l156
+	JGT          l166
 	MOVQ         BX, SI
 	ADDQ         $+0, SI
 	MOVQ         $0x00000004, DI
@@ -1619,9 +1786,9 @@ l154:
 	VXORPD       Y2, Y2, Y2
 	VXORPD       Y3, Y3, Y3
 	CMPQ         R9, $0x02
-	JLT          l158
+	JLT          l168
 
-l157:
+l167:
 	VBROADCASTSD (R8), Y0
 	VMASKMOVPD   (DI), Y15, Y1
 	VFMADD231PD  Y1, Y0, Y2
@@ -1633,52 +1800,52 @@ l157:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l157
+	JGE          l167
 
-l158:
+l168:
 	TESTQ        $+1, R9
-	JEQ          l159
+	JEQ          l169
 	VBROADCASTSD (R8), Y0
 	VMASKMOVPD   (DI), Y15, Y1
 	VFMADD231PD  Y1, Y0, Y2
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l159:
+l169:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l160
+	JEQ         l170
 	VMOVUPD     constants<>+0(SB), Y0
 	VMASKMOVPD  (AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y3
 
-l160:
+l170:
 	VADDPD  Y3, Y2, Y2
 	LEAQ    (AX), DI
 	TESTQ   $+4, SI
-	JEQ     l161
+	JEQ     l171
 	VMOVUPD Y2, (DI)
 
-l161:
+l171:
 	TESTQ        $+2, SI
-	JEQ          l162
+	JEQ          l172
 	VMOVUPD      X2, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y2, X2
 
-l162:
+l172:
 	TESTQ     $+1, SI
-	JEQ       l163
+	JEQ       l173
 	VMOVSD    X2, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X2, X2, X2
 
-l163:
-	JMP l155
+l173:
+	JMP l165
 
-l156:
+l166:
 	CMPQ         BX, $0x08
-	JGT          l164
+	JGT          l174
 	MOVQ         BX, SI
 	ADDQ         $-4, SI
 	MOVQ         $0x00000004, DI
@@ -1695,9 +1862,9 @@ l156:
 	VXORPD       Y4, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	CMPQ         R9, $0x02
-	JLT          l166
+	JLT          l176
 
-l165:
+l175:
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VMASKMOVPD   32(DI), Y15, Y1
@@ -1711,11 +1878,11 @@ l165:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l165
+	JGE          l175
 
-l166:
+l176:
 	TESTQ        $+1, R9
-	JEQ          l167
+	JEQ          l177
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VMASKMOVPD   32(DI), Y15, Y1
@@ -1723,44 +1890,44 @@ l166:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l167:
+l177:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l168
+	JEQ         l178
 	VMOVUPD     constants<>+0(SB), Y0
 	VFMADD231PD (AX), Y0, Y4
 	VMASKMOVPD  32(AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y5
 
-l168:
+l178:
 	VADDPD  Y4, Y2, Y2
 	VADDPD  Y5, Y3, Y3
 	VMOVUPD Y2, (AX)
 	LEAQ    32(AX), DI
 	TESTQ   $+4, SI
-	JEQ     l169
+	JEQ     l179
 	VMOVUPD Y3, (DI)
 
-l169:
+l179:
 	TESTQ        $+2, SI
-	JEQ          l170
+	JEQ          l180
 	VMOVUPD      X3, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y3, X3
 
-l170:
+l180:
 	TESTQ     $+1, SI
-	JEQ       l171
+	JEQ       l181
 	VMOVSD    X3, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X3, X3, X3
 
-l171:
-	JMP l155
+l181:
+	JMP l165
 
-l164:
+l174:
 	CMPQ         BX, $0x0c
-	JGT          l172
+	JGT          l182
 	MOVQ         BX, SI
 	ADDQ         $-8, SI
 	MOVQ         $0x00000004, DI
@@ -1779,9 +1946,9 @@ l164:
 	VXORPD       Y6, Y6, Y6
 	VXORPD       Y7, Y7, Y7
 	CMPQ         R9, $0x02
-	JLT          l174
+	JLT          l184
 
-l173:
+l183:
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -1797,11 +1964,11 @@ l173:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l173
+	JGE          l183
 
-l174:
+l184:
 	TESTQ        $+1, R9
-	JEQ          l175
+	JEQ          l185
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -1810,17 +1977,17 @@ l174:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l175:
+l185:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l176
+	JEQ         l186
 	VMOVUPD     constants<>+0(SB), Y0
 	VFMADD231PD (AX), Y0, Y5
 	VFMADD231PD 32(AX), Y0, Y6
 	VMASKMOVPD  64(AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y7
 
-l176:
+l186:
 	VADDPD  Y5, Y2, Y2
 	VADDPD  Y6, Y3, Y3
 	VADDPD  Y7, Y4, Y4
@@ -1828,29 +1995,29 @@ l176:
 	VMOVUPD Y3, 32(AX)
 	LEAQ    64(AX), DI
 	TESTQ   $+4, SI
-	JEQ     l177
+	JEQ     l187
 	VMOVUPD Y4, (DI)
 
-l177:
+l187:
 	TESTQ        $+2, SI
-	JEQ          l178
+	JEQ          l188
 	VMOVUPD      X4, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y4, X4
 
-l178:
+l188:
 	TESTQ     $+1, SI
-	JEQ       l179
+	JEQ       l189
 	VMOVSD    X4, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X4, X4, X4
 
-l179:
-	JMP l155
+l189:
+	JMP l165
 
-l172:
+l182:
 	CMPQ         BX, $0x10
-	JGT          l180
+	JGT          l190
 	MOVQ         BX, SI
 	ADDQ         $-12, SI
 	MOVQ         $0x00000004, DI
@@ -1871,9 +2038,9 @@ l172:
 	VXORPD       Y8, Y8, Y8
 	VXORPD       Y9, Y9, Y9
 	CMPQ         R9, $0x02
-	JLT          l182
+	JLT          l192
 
-l181:
+l191:
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -1891,11 +2058,11 @@ l181:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l181
+	JGE          l191
 
-l182:
+l192:
 	TESTQ        $+1, R9
-	JEQ          l183
+	JEQ          l193
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -1905,10 +2072,10 @@ l182:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l183:
+l193:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l184
+	JEQ         l194
 	VMOVUPD     constants<>+0(SB), Y0
 	VFMADD231PD (AX), Y0, Y6
 	VFMADD231PD 32(AX), Y0, Y7
@@ -1916,7 +2083,7 @@ l183:
 	VMASKMOVPD  96(AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y9
 
-l184:
+l194:
 	VADDPD  Y6, Y2, Y2
 	VADDPD  Y7, Y3, Y3
 	VADDPD  Y8, Y4, Y4
@@ -1926,29 +2093,29 @@ l184:
 	VMOVUPD Y4, 64(AX)
 	LEAQ    96(AX), DI
 	TESTQ   $+4, SI
-	JEQ     l185
+	JEQ     l195
 	VMOVUPD Y5, (DI)
 
-l185:
+l195:
 	TESTQ        $+2, SI
-	JEQ          l186
+	JEQ          l196
 	VMOVUPD      X5, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y5, X5
 
-l186:
+l196:
 	TESTQ     $+1, SI
-	JEQ       l187
+	JEQ       l197
 	VMOVSD    X5, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X5, X5, X5
 
-l187:
-	JMP l155
+l197:
+	JMP l165
 
-l180:
+l190:
 	CMPQ         BX, $0x14
-	JGT          l188
+	JGT          l198
 	MOVQ         BX, SI
 	ADDQ         $-16, SI
 	MOVQ         $0x00000004, DI
@@ -1971,9 +2138,9 @@ l180:
 	VXORPD       Y10, Y10, Y10
 	VXORPD       Y11, Y11, Y11
 	CMPQ         R9, $0x02
-	JLT          l190
+	JLT          l200
 
-l189:
+l199:
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -1993,11 +2160,11 @@ l189:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l189
+	JGE          l199
 
-l190:
+l200:
 	TESTQ        $+1, R9
-	JEQ          l191
+	JEQ          l201
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -2008,10 +2175,10 @@ l190:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l191:
+l201:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l192
+	JEQ         l202
 	VMOVUPD     constants<>+0(SB), Y0
 	VFMADD231PD (AX), Y0, Y7
 	VFMADD231PD 32(AX), Y0, Y8
@@ -2020,7 +2187,7 @@ l191:
 	VMASKMOVPD  128(AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y11
 
-l192:
+l202:
 	VADDPD  Y7, Y2, Y2
 	VADDPD  Y8, Y3, Y3
 	VADDPD  Y9, Y4, Y4
@@ -2032,27 +2199,27 @@ l192:
 	VMOVUPD Y5, 96(AX)
 	LEAQ    128(AX), DI
 	TESTQ   $+4, SI
-	JEQ     l193
+	JEQ     l203
 	VMOVUPD Y6, (DI)
 
-l193:
+l203:
 	TESTQ        $+2, SI
-	JEQ          l194
+	JEQ          l204
 	VMOVUPD      X6, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y6, X6
 
-l194:
+l204:
 	TESTQ     $+1, SI
-	JEQ       l195
+	JEQ       l205
 	VMOVSD    X6, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X6, X6, X6
 
-l195:
-	JMP l155
+l205:
+	JMP l165
 
-l188:
+l198:
 	MOVQ         BX, SI
 	ADDQ         $-20, SI
 	MOVQ         $0x00000004, DI
@@ -2077,9 +2244,9 @@ l188:
 	VXORPD       Y12, Y12, Y12
 	VXORPD       Y13, Y13, Y13
 	CMPQ         R9, $0x02
-	JLT          l197
+	JLT          l207
 
-l196:
+l206:
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -2101,11 +2268,11 @@ l196:
 	ADDQ         $+16, R8
 	ADDQ         $-2, R9
 	CMPQ         R9, $0x02
-	JGE          l196
+	JGE          l206
 
-l197:
+l207:
 	TESTQ        $+1, R9
-	JEQ          l198
+	JEQ          l208
 	VBROADCASTSD (R8), Y0
 	VFMADD231PD  (DI), Y0, Y2
 	VFMADD231PD  32(DI), Y0, Y3
@@ -2117,10 +2284,10 @@ l197:
 	ADDQ         DX, DI
 	ADDQ         $+8, R8
 
-l198:
+l208:
 	MOVBQZX     add+80(FP), DI
 	TESTQ       $+1, DI
-	JEQ         l199
+	JEQ         l209
 	VMOVUPD     constants<>+0(SB), Y0
 	VFMADD231PD (AX), Y0, Y8
 	VFMADD231PD 32(AX), Y0, Y9
@@ -2130,7 +2297,7 @@ l198:
 	VMASKMOVPD  160(AX), Y15, Y1
 	VFMADD231PD Y1, Y0, Y13
 
-l199:
+l209:
 	VADDPD  Y8, Y2, Y2
 	VADDPD  Y9, Y3, Y3
 	VADDPD  Y10, Y4, Y4
@@ -2144,40 +2311,40 @@ l199:
 	VMOVUPD Y6, 128(AX)
 	LEAQ    160(AX), DI
 	TESTQ   $+4, SI
-	JEQ     l200
+	JEQ     l210
 	VMOVUPD Y7, (DI)
 
-l200:
+l210:
 	TESTQ        $+2, SI
-	JEQ          l201
+	JEQ          l211
 	VMOVUPD      X7, (DI)
 	ADDQ         $+16, DI
 	VEXTRACTF128 $0x01, Y7, X7
 
-l201:
+l211:
 	TESTQ     $+1, SI
-	JEQ       l202
+	JEQ       l212
 	VMOVSD    X7, (DI)
 	ADDQ      $+8, DI
 	VUNPCKHPD X7, X7, X7
 
-l202:
-l155:
+l212:
+l165:
 	ADDQ $+192, AX
 	ADDQ $+192, CX
 	ADDQ $-24, BX
-	JGT  l154
+	JGT  l164
 	VZEROUPPER
 	RET
 
-l153:
+l163:
 	JMP ·combineGo+0(SB)
 
 // func project(dst []float64, rows []float64, stride int, x []float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, FMA3
 TEXT ·project(SB), NOSPLIT, $0-80
 	CMPQ      ·simdLanes+0(SB), $0x08
-	JNE       l203
+	JNE       l213
 	MOVQ      dst_base+0(FP), AX
 	MOVQ      rows_base+24(FP), CX
 	MOVQ      stride+48(FP), DX
@@ -2192,14 +2359,14 @@ TEXT ·project(SB), NOSPLIT, $0-80
 	BZHIQ     R8, R9, R9
 	KMOVW     R9, K1
 	TESTQ     $+7, R8
-	JEQ       l204
+	JEQ       l214
 	VMOVUPD.Z (SI)(DI*8), K1, Z10
 
-l204:
+l214:
 	CMPQ BX, $0x04
-	JLT  l206
+	JLT  l216
 
-l205:
+l215:
 	MOVQ   CX, R9
 	LEAQ   (DX)(DX*2), R10
 	MOVQ   SI, R11
@@ -2213,9 +2380,9 @@ l205:
 	ADDQ   DX, CX
 	MOVQ   DI, R12
 	CMPQ   R12, $0x08
-	JLT    l208
+	JLT    l218
 
-l207:
+l217:
 	VMOVUPD     (R11), Z8
 	VFMADD231PD (R9), Z8, Z0
 	VFMADD231PD (R9)(DX*1), Z8, Z1
@@ -2225,11 +2392,11 @@ l207:
 	ADDQ        $+64, R11
 	ADDQ        $-8, R12
 	CMPQ        R12, $0x08
-	JGE         l207
+	JGE         l217
 
-l208:
+l218:
 	TESTQ       $+7, R8
-	JEQ         l209
+	JEQ         l219
 	VMOVUPD.Z   (R9), K1, Z9
 	VFMADD231PD Z9, Z10, Z0
 	VMOVUPD.Z   (R9)(DX*1), K1, Z9
@@ -2239,7 +2406,7 @@ l208:
 	VMOVUPD.Z   (R9)(R10*1), K1, Z9
 	VFMADD231PD Z9, Z10, Z3
 
-l209:
+l219:
 	VUNPCKHPD     Z1, Z0, Z9
 	VUNPCKLPD     Z1, Z0, Z0
 	VADDPD        Z9, Z0, Z0
@@ -2259,11 +2426,11 @@ l209:
 	ADDQ          $+32, AX
 	ADDQ          $-4, BX
 	CMPQ          BX, $0x04
-	JGE           l205
+	JGE           l215
 
-l206:
+l216:
 	TESTQ  $+2, BX
-	JEQ    l210
+	JEQ    l220
 	MOVQ   CX, R9
 	MOVQ   SI, R10
 	VXORPD Z0, Z0, Z0
@@ -2272,9 +2439,9 @@ l206:
 	ADDQ   DX, CX
 	MOVQ   DI, R11
 	CMPQ   R11, $0x08
-	JLT    l212
+	JLT    l222
 
-l211:
+l221:
 	VMOVUPD     (R10), Z8
 	VFMADD231PD (R9), Z8, Z0
 	VFMADD231PD (R9)(DX*1), Z8, Z1
@@ -2282,17 +2449,17 @@ l211:
 	ADDQ        $+64, R10
 	ADDQ        $-8, R11
 	CMPQ        R11, $0x08
-	JGE         l211
+	JGE         l221
 
-l212:
+l222:
 	TESTQ       $+7, R8
-	JEQ         l213
+	JEQ         l223
 	VMOVUPD.Z   (R9), K1, Z9
 	VFMADD231PD Z9, Z10, Z0
 	VMOVUPD.Z   (R9)(DX*1), K1, Z9
 	VFMADD231PD Z9, Z10, Z1
 
-l213:
+l223:
 	VUNPCKHPD     Z1, Z0, Z9
 	VUNPCKLPD     Z1, Z0, Z0
 	VADDPD        Z9, Z0, Z0
@@ -2303,32 +2470,32 @@ l213:
 	VMOVUPD       X0, (AX)
 	ADDQ          $+16, AX
 
-l210:
+l220:
 	TESTQ  $+1, BX
-	JEQ    l214
+	JEQ    l224
 	MOVQ   CX, BX
 	VXORPD Z0, Z0, Z0
 	ADDQ   DX, CX
 	MOVQ   DI, CX
 	CMPQ   CX, $0x08
-	JLT    l216
+	JLT    l226
 
-l215:
+l225:
 	VMOVUPD     (SI), Z8
 	VFMADD231PD (BX), Z8, Z0
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $-8, CX
 	CMPQ        CX, $0x08
-	JGE         l215
+	JGE         l225
 
-l216:
+l226:
 	TESTQ       $+7, R8
-	JEQ         l217
+	JEQ         l227
 	VMOVUPD.Z   (BX), K1, Z9
 	VFMADD231PD Z9, Z10, Z0
 
-l217:
+l227:
 	VUNPCKHPD     Z0, Z0, Z9
 	VUNPCKLPD     Z0, Z0, Z0
 	VADDPD        Z9, Z0, Z0
@@ -2339,13 +2506,13 @@ l217:
 	VMOVSD        X0, (AX)
 	ADDQ          $+8, AX
 
-l214:
+l224:
 	VZEROUPPER
 	RET
 
-l203:
+l213:
 	CMPQ         ·simdLanes+0(SB), $0x04
-	JNE          l218
+	JNE          l228
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         rows_base+24(FP), CX
 	MOVQ         stride+48(FP), DX
@@ -2360,14 +2527,14 @@ l203:
 	VPBROADCASTQ X15, Y15
 	VPCMPGTQ     constants<>+64(SB), Y15, Y15
 	TESTQ        $+3, R8
-	JEQ          l219
+	JEQ          l229
 	VMASKMOVPD   (SI)(DI*8), Y15, Y10
 
-l219:
+l229:
 	CMPQ BX, $0x04
-	JLT  l221
+	JLT  l231
 
-l220:
+l230:
 	MOVQ   CX, R9
 	LEAQ   (DX)(DX*2), R10
 	MOVQ   SI, R11
@@ -2381,9 +2548,9 @@ l220:
 	ADDQ   DX, CX
 	MOVQ   DI, R12
 	CMPQ   R12, $0x04
-	JLT    l223
+	JLT    l233
 
-l222:
+l232:
 	VMOVUPD     (R11), Y8
 	VFMADD231PD (R9), Y8, Y0
 	VFMADD231PD (R9)(DX*1), Y8, Y1
@@ -2393,11 +2560,11 @@ l222:
 	ADDQ        $+32, R11
 	ADDQ        $-4, R12
 	CMPQ        R12, $0x04
-	JGE         l222
+	JGE         l232
 
-l223:
+l233:
 	TESTQ       $+3, R8
-	JEQ         l224
+	JEQ         l234
 	VMASKMOVPD  (R9), Y15, Y9
 	VFMADD231PD Y9, Y10, Y0
 	VMASKMOVPD  (R9)(DX*1), Y15, Y9
@@ -2407,7 +2574,7 @@ l223:
 	VMASKMOVPD  (R9)(R10*1), Y15, Y9
 	VFMADD231PD Y9, Y10, Y3
 
-l224:
+l234:
 	VUNPCKHPD    Y1, Y0, Y9
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y9, Y0, Y0
@@ -2423,11 +2590,11 @@ l224:
 	ADDQ         $+32, AX
 	ADDQ         $-4, BX
 	CMPQ         BX, $0x04
-	JGE          l220
+	JGE          l230
 
-l221:
+l231:
 	TESTQ  $+2, BX
-	JEQ    l225
+	JEQ    l235
 	MOVQ   CX, R9
 	MOVQ   SI, R10
 	VXORPD Y0, Y0, Y0
@@ -2436,9 +2603,9 @@ l221:
 	ADDQ   DX, CX
 	MOVQ   DI, R11
 	CMPQ   R11, $0x04
-	JLT    l227
+	JLT    l237
 
-l226:
+l236:
 	VMOVUPD     (R10), Y8
 	VFMADD231PD (R9), Y8, Y0
 	VFMADD231PD (R9)(DX*1), Y8, Y1
@@ -2446,17 +2613,17 @@ l226:
 	ADDQ        $+32, R10
 	ADDQ        $-4, R11
 	CMPQ        R11, $0x04
-	JGE         l226
+	JGE         l236
 
-l227:
+l237:
 	TESTQ       $+3, R8
-	JEQ         l228
+	JEQ         l238
 	VMASKMOVPD  (R9), Y15, Y9
 	VFMADD231PD Y9, Y10, Y0
 	VMASKMOVPD  (R9)(DX*1), Y15, Y9
 	VFMADD231PD Y9, Y10, Y1
 
-l228:
+l238:
 	VUNPCKHPD    Y1, Y0, Y9
 	VUNPCKLPD    Y1, Y0, Y0
 	VADDPD       Y9, Y0, Y0
@@ -2465,32 +2632,32 @@ l228:
 	VMOVUPD      X0, (AX)
 	ADDQ         $+16, AX
 
-l225:
+l235:
 	TESTQ  $+1, BX
-	JEQ    l229
+	JEQ    l239
 	MOVQ   CX, BX
 	VXORPD Y0, Y0, Y0
 	ADDQ   DX, CX
 	MOVQ   DI, CX
 	CMPQ   CX, $0x04
-	JLT    l231
+	JLT    l241
 
-l230:
+l240:
 	VMOVUPD     (SI), Y8
 	VFMADD231PD (BX), Y8, Y0
 	ADDQ        $+32, BX
 	ADDQ        $+32, SI
 	ADDQ        $-4, CX
 	CMPQ        CX, $0x04
-	JGE         l230
+	JGE         l240
 
-l231:
+l241:
 	TESTQ       $+3, R8
-	JEQ         l232
+	JEQ         l242
 	VMASKMOVPD  (BX), Y15, Y9
 	VFMADD231PD Y9, Y10, Y0
 
-l232:
+l242:
 	VUNPCKHPD    Y0, Y0, Y9
 	VUNPCKLPD    Y0, Y0, Y0
 	VADDPD       Y9, Y0, Y0
@@ -2499,27 +2666,27 @@ l232:
 	VMOVSD       X0, (AX)
 	ADDQ         $+8, AX
 
-l229:
+l239:
 	VZEROUPPER
 	RET
 
-l218:
+l228:
 	JMP ·projectGo+0(SB)
 
 // func rankOne(rows []float64, stride int, coef []float64, x []float64)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·rankOne(SB), NOSPLIT, $0-80
 	CMPQ    ·simdLanes+0(SB), $0x08
-	JNE     l233
+	JNE     l243
 	MOVQ    rows_base+0(FP), AX
 	MOVQ    stride+24(FP), CX
 	SHLQ    $0x03, CX
 	MOVQ    x_base+56(FP), DX
 	MOVQ    x_len+64(FP), BX
 	CMPQ    BX, $0x3f
-	JGT     l235
+	JGT     l245
 	TESTQ   $+32, BX
-	JEQ     l236
+	JEQ     l246
 	VMOVUPD (DX), Z2
 	VMOVUPD 64(DX), Z3
 	VMOVUPD 128(DX), Z4
@@ -2528,9 +2695,9 @@ TEXT ·rankOne(SB), NOSPLIT, $0-80
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l238
+	JLT     l248
 
-l237:
+l247:
 	VBROADCASTSD (DI), Z0
 	VMOVUPD      (SI), Z1
 	VFMADD231PD  Z2, Z0, Z1
@@ -2548,24 +2715,24 @@ l237:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l237
+	JGE          l247
 
-l238:
+l248:
 	ADDQ $+256, AX
 	ADDQ $+256, DX
 
-l236:
+l246:
 	TESTQ   $+16, BX
-	JEQ     l239
+	JEQ     l249
 	VMOVUPD (DX), Z2
 	VMOVUPD 64(DX), Z3
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l241
+	JLT     l251
 
-l240:
+l250:
 	VBROADCASTSD (DI), Z0
 	VMOVUPD      (SI), Z1
 	VFMADD231PD  Z2, Z0, Z1
@@ -2577,23 +2744,23 @@ l240:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l240
+	JGE          l250
 
-l241:
+l251:
 	ADDQ $+128, AX
 	ADDQ $+128, DX
 
-l239:
+l249:
 	TESTQ   $+8, BX
-	JEQ     l242
+	JEQ     l252
 	VMOVUPD (DX), Z2
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l244
+	JLT     l254
 
-l243:
+l253:
 	VBROADCASTSD (DI), Z0
 	VMOVUPD      (SI), Z1
 	VFMADD231PD  Z2, Z0, Z1
@@ -2602,23 +2769,23 @@ l243:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l243
+	JGE          l253
 
-l244:
+l254:
 	ADDQ $+64, AX
 	ADDQ $+64, DX
 
-l242:
+l252:
 	TESTQ   $+4, BX
-	JEQ     l245
+	JEQ     l255
 	VMOVUPD (DX), Y2
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l247
+	JLT     l257
 
-l246:
+l256:
 	VBROADCASTSD (DI), Z0
 	VMOVUPD      (SI), Y1
 	VFMADD231PD  Y2, Y0, Y1
@@ -2627,23 +2794,23 @@ l246:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l246
+	JGE          l256
 
-l247:
+l257:
 	ADDQ $+32, AX
 	ADDQ $+32, DX
 
-l245:
+l255:
 	TESTQ   $+2, BX
-	JEQ     l248
+	JEQ     l258
 	VMOVUPD (DX), X2
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l250
+	JLT     l260
 
-l249:
+l259:
 	VBROADCASTSD (DI), Z0
 	VMOVUPD      (SI), X1
 	VFMADD231PD  X2, X0, X1
@@ -2652,23 +2819,23 @@ l249:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l249
+	JGE          l259
 
-l250:
+l260:
 	ADDQ $+16, AX
 	ADDQ $+16, DX
 
-l248:
+l258:
 	TESTQ  $+1, BX
-	JEQ    l251
+	JEQ    l261
 	VMOVSD (DX), X2
 	MOVQ   AX, BX
 	MOVQ   coef_base+32(FP), SI
 	MOVQ   coef_len+40(FP), DI
 	CMPQ   DI, $0x01
-	JLT    l253
+	JLT    l263
 
-l252:
+l262:
 	VBROADCASTSD (SI), Z0
 	VMOVSD       (BX), X1
 	VFMADD231PD  X2, X0, X1
@@ -2677,30 +2844,30 @@ l252:
 	ADDQ         $+8, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $0x01
-	JGE          l252
+	JGE          l262
 
-l253:
+l263:
 	ADDQ $+8, AX
 	ADDQ $+8, DX
 
-l251:
-	JMP l234
+l261:
+	JMP l244
 
-l235:
+l245:
 	MOVQ coef_base+32(FP), SI
 	MOVQ coef_len+40(FP), DI
 	CMPQ DI, $0x01
-	JLT  l255
+	JLT  l265
 
-l254:
+l264:
 	VBROADCASTSD (SI), Z0
 	MOVQ         DX, R8
 	MOVQ         AX, R9
 	MOVQ         BX, R10
 	CMPQ         R10, $0x20
-	JLT          l257
+	JLT          l267
 
-l256:
+l266:
 	VMOVUPD     (R9), Z1
 	VFMADD231PD (R8), Z0, Z1
 	VMOVUPD     Z1, (R9)
@@ -2717,13 +2884,13 @@ l256:
 	ADDQ        $+256, R9
 	ADDQ        $-32, R10
 	CMPQ        R10, $0x20
-	JGE         l256
+	JGE         l266
 
-l257:
+l267:
 	CMPQ R10, $0x08
-	JLT  l259
+	JLT  l269
 
-l258:
+l268:
 	VMOVUPD     (R9), Z1
 	VFMADD231PD (R8), Z0, Z1
 	VMOVUPD     Z1, (R9)
@@ -2731,62 +2898,62 @@ l258:
 	ADDQ        $+64, R9
 	ADDQ        $-8, R10
 	CMPQ        R10, $0x08
-	JGE         l258
+	JGE         l268
 
-l259:
+l269:
 	TESTQ       $+7, R10
-	JEQ         l260
+	JEQ         l270
 	TESTQ       $+4, R10
-	JEQ         l261
+	JEQ         l271
 	VMOVUPD     (R9), Y1
 	VFMADD231PD (R8), Y0, Y1
 	VMOVUPD     Y1, (R9)
 	ADDQ        $+32, R8
 	ADDQ        $+32, R9
 
-l261:
+l271:
 	TESTQ       $+2, R10
-	JEQ         l262
+	JEQ         l272
 	VMOVUPD     (R9), X1
 	VFMADD231PD (R8), X0, X1
 	VMOVUPD     X1, (R9)
 	ADDQ        $+16, R8
 	ADDQ        $+16, R9
 
-l262:
+l272:
 	TESTQ       $+1, R10
-	JEQ         l263
+	JEQ         l273
 	VMOVSD      (R9), X1
 	VFMADD231SD (R8), X0, X1
 	VMOVSD      X1, (R9)
 	ADDQ        $+8, R8
 	ADDQ        $+8, R9
 
-l263:
-l260:
+l273:
+l270:
 	ADDQ CX, AX
 	ADDQ $+8, SI
 	ADDQ $-1, DI
 	CMPQ DI, $0x01
-	JGE  l254
+	JGE  l264
 
-l255:
-l234:
+l265:
+l244:
 	VZEROUPPER
 	RET
 
-l233:
+l243:
 	CMPQ    ·simdLanes+0(SB), $0x04
-	JNE     l264
+	JNE     l274
 	MOVQ    rows_base+0(FP), AX
 	MOVQ    stride+24(FP), CX
 	SHLQ    $0x03, CX
 	MOVQ    x_base+56(FP), DX
 	MOVQ    x_len+64(FP), BX
 	CMPQ    BX, $0x1f
-	JGT     l266
+	JGT     l276
 	TESTQ   $+16, BX
-	JEQ     l267
+	JEQ     l277
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	VMOVUPD 64(DX), Y4
@@ -2795,9 +2962,9 @@ l233:
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l269
+	JLT     l279
 
-l268:
+l278:
 	VBROADCASTSD (DI), Y0
 	VMOVUPD      (SI), Y1
 	VFMADD231PD  Y2, Y0, Y1
@@ -2815,24 +2982,24 @@ l268:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l268
+	JGE          l278
 
-l269:
+l279:
 	ADDQ $+128, AX
 	ADDQ $+128, DX
 
-l267:
+l277:
 	TESTQ   $+8, BX
-	JEQ     l270
+	JEQ     l280
 	VMOVUPD (DX), Y2
 	VMOVUPD 32(DX), Y3
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l272
+	JLT     l282
 
-l271:
+l281:
 	VBROADCASTSD (DI), Y0
 	VMOVUPD      (SI), Y1
 	VFMADD231PD  Y2, Y0, Y1
@@ -2844,23 +3011,23 @@ l271:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l271
+	JGE          l281
 
-l272:
+l282:
 	ADDQ $+64, AX
 	ADDQ $+64, DX
 
-l270:
+l280:
 	TESTQ   $+4, BX
-	JEQ     l273
+	JEQ     l283
 	VMOVUPD (DX), Y2
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l275
+	JLT     l285
 
-l274:
+l284:
 	VBROADCASTSD (DI), Y0
 	VMOVUPD      (SI), Y1
 	VFMADD231PD  Y2, Y0, Y1
@@ -2869,23 +3036,23 @@ l274:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l274
+	JGE          l284
 
-l275:
+l285:
 	ADDQ $+32, AX
 	ADDQ $+32, DX
 
-l273:
+l283:
 	TESTQ   $+2, BX
-	JEQ     l276
+	JEQ     l286
 	VMOVUPD (DX), X2
 	MOVQ    AX, SI
 	MOVQ    coef_base+32(FP), DI
 	MOVQ    coef_len+40(FP), R8
 	CMPQ    R8, $0x01
-	JLT     l278
+	JLT     l288
 
-l277:
+l287:
 	VBROADCASTSD (DI), Y0
 	VMOVUPD      (SI), X1
 	VFMADD231PD  X2, X0, X1
@@ -2894,23 +3061,23 @@ l277:
 	ADDQ         $+8, DI
 	ADDQ         $-1, R8
 	CMPQ         R8, $0x01
-	JGE          l277
+	JGE          l287
 
-l278:
+l288:
 	ADDQ $+16, AX
 	ADDQ $+16, DX
 
-l276:
+l286:
 	TESTQ  $+1, BX
-	JEQ    l279
+	JEQ    l289
 	VMOVSD (DX), X2
 	MOVQ   AX, BX
 	MOVQ   coef_base+32(FP), SI
 	MOVQ   coef_len+40(FP), DI
 	CMPQ   DI, $0x01
-	JLT    l281
+	JLT    l291
 
-l280:
+l290:
 	VBROADCASTSD (SI), Y0
 	VMOVSD       (BX), X1
 	VFMADD231PD  X2, X0, X1
@@ -2919,30 +3086,30 @@ l280:
 	ADDQ         $+8, SI
 	ADDQ         $-1, DI
 	CMPQ         DI, $0x01
-	JGE          l280
+	JGE          l290
 
-l281:
+l291:
 	ADDQ $+8, AX
 	ADDQ $+8, DX
 
-l279:
-	JMP l265
+l289:
+	JMP l275
 
-l266:
+l276:
 	MOVQ coef_base+32(FP), SI
 	MOVQ coef_len+40(FP), DI
 	CMPQ DI, $0x01
-	JLT  l283
+	JLT  l293
 
-l282:
+l292:
 	VBROADCASTSD (SI), Y0
 	MOVQ         DX, R8
 	MOVQ         AX, R9
 	MOVQ         BX, R10
 	CMPQ         R10, $0x10
-	JLT          l285
+	JLT          l295
 
-l284:
+l294:
 	VMOVUPD     (R9), Y1
 	VFMADD231PD (R8), Y0, Y1
 	VMOVUPD     Y1, (R9)
@@ -2959,13 +3126,13 @@ l284:
 	ADDQ        $+128, R9
 	ADDQ        $-16, R10
 	CMPQ        R10, $0x10
-	JGE         l284
+	JGE         l294
 
-l285:
+l295:
 	CMPQ R10, $0x04
-	JLT  l287
+	JLT  l297
 
-l286:
+l296:
 	VMOVUPD     (R9), Y1
 	VFMADD231PD (R8), Y0, Y1
 	VMOVUPD     Y1, (R9)
@@ -2973,56 +3140,56 @@ l286:
 	ADDQ        $+32, R9
 	ADDQ        $-4, R10
 	CMPQ        R10, $0x04
-	JGE         l286
+	JGE         l296
 
-l287:
+l297:
 	TESTQ       $+3, R10
-	JEQ         l288
+	JEQ         l298
 	TESTQ       $+2, R10
-	JEQ         l289
+	JEQ         l299
 	VMOVUPD     (R9), X1
 	VFMADD231PD (R8), X0, X1
 	VMOVUPD     X1, (R9)
 	ADDQ        $+16, R8
 	ADDQ        $+16, R9
 
-l289:
+l299:
 	TESTQ       $+1, R10
-	JEQ         l290
+	JEQ         l300
 	VMOVSD      (R9), X1
 	VFMADD231SD (R8), X0, X1
 	VMOVSD      X1, (R9)
 	ADDQ        $+8, R8
 	ADDQ        $+8, R9
 
-l290:
-l288:
+l300:
+l298:
 	ADDQ CX, AX
 	ADDQ $+8, SI
 	ADDQ $-1, DI
 	CMPQ DI, $0x01
-	JGE  l282
+	JGE  l292
 
-l283:
-l265:
+l293:
+l275:
 	VZEROUPPER
 	RET
 
-l264:
+l274:
 	JMP ·rankOneGo+0(SB)
 
 // func exp(dst []float64, x []float64)
 // Requires: AVX, AVX2, AVX512F, BMI2, FMA3
 TEXT ·exp(SB), NOSPLIT, $0-48
 	CMPQ ·simdLanes+0(SB), $0x08
-	JNE  l291
+	JNE  l301
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x08
-	JLT  l293
+	JLT  l303
 
-l292:
+l302:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      constants<>+192(SB), Z2
 	VMINPD       Z0, Z2, Z0
@@ -3061,11 +3228,11 @@ l292:
 	ADDQ         $+64, CX
 	ADDQ         $-8, DX
 	CMPQ         DX, $0x08
-	JGE          l292
+	JGE          l302
 
-l293:
+l303:
 	TESTQ        $+7, DX
-	JEQ          l294
+	JEQ          l304
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
@@ -3103,45 +3270,45 @@ l293:
 	VMULPD       Z3, Z1, Z1
 	VMULPD       Z4, Z1, Z1
 	TESTQ        $+8, DX
-	JEQ          l295
+	JEQ          l305
 	VMOVUPD      Z1, (AX)
 
-l295:
+l305:
 	TESTQ         $+4, DX
-	JEQ           l296
+	JEQ           l306
 	VMOVUPD       Y1, (AX)
 	ADDQ          $+32, AX
 	VEXTRACTF64X4 $0x01, Z1, Y1
 
-l296:
+l306:
 	TESTQ        $+2, DX
-	JEQ          l297
+	JEQ          l307
 	VMOVUPD      X1, (AX)
 	ADDQ         $+16, AX
 	VEXTRACTF128 $0x01, Y1, X1
 
-l297:
+l307:
 	TESTQ     $+1, DX
-	JEQ       l298
+	JEQ       l308
 	VMOVSD    X1, (AX)
 	ADDQ      $+8, AX
 	VUNPCKHPD X1, X1, X1
 
-l298:
-l294:
+l308:
+l304:
 	VZEROUPPER
 	RET
 
-l291:
+l301:
 	CMPQ ·simdLanes+0(SB), $0x04
-	JNE  l299
+	JNE  l309
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x04
-	JLT  l301
+	JLT  l311
 
-l300:
+l310:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      constants<>+192(SB), Y2
 	VMINPD       Y0, Y2, Y0
@@ -3180,11 +3347,11 @@ l300:
 	ADDQ         $+32, CX
 	ADDQ         $-4, DX
 	CMPQ         DX, $0x04
-	JGE          l300
+	JGE          l310
 
-l301:
+l311:
 	TESTQ        $+3, DX
-	JEQ          l302
+	JEQ          l312
 	VMOVQ        DX, X15
 	VPBROADCASTQ X15, Y15
 	VPCMPGTQ     constants<>+64(SB), Y15, Y15
@@ -3222,43 +3389,43 @@ l301:
 	VMULPD       Y3, Y1, Y1
 	VMULPD       Y4, Y1, Y1
 	TESTQ        $+4, DX
-	JEQ          l303
+	JEQ          l313
 	VMOVUPD      Y1, (AX)
 
-l303:
+l313:
 	TESTQ        $+2, DX
-	JEQ          l304
+	JEQ          l314
 	VMOVUPD      X1, (AX)
 	ADDQ         $+16, AX
 	VEXTRACTF128 $0x01, Y1, X1
 
-l304:
+l314:
 	TESTQ     $+1, DX
-	JEQ       l305
+	JEQ       l315
 	VMOVSD    X1, (AX)
 	ADDQ      $+8, AX
 	VUNPCKHPD X1, X1, X1
 
-l305:
-l302:
+l315:
+l312:
 	VZEROUPPER
 	RET
 
-l299:
+l309:
 	JMP ·expGo+0(SB)
 
 // func log(dst []float64, x []float64)
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, FMA3
 TEXT ·log(SB), NOSPLIT, $0-48
 	CMPQ ·simdLanes+0(SB), $0x08
-	JNE  l306
+	JNE  l316
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x08
-	JLT  l308
+	JLT  l318
 
-l307:
+l317:
 	VMOVUPD      (CX), Z0
 	VMOVAPD      Z0, Z2
 	VMULPD       constants<>+1280(SB), Z0, Z4
@@ -3302,11 +3469,11 @@ l307:
 	ADDQ         $+64, CX
 	ADDQ         $-8, DX
 	CMPQ         DX, $0x08
-	JGE          l307
+	JGE          l317
 
-l308:
+l318:
 	TESTQ        $+7, DX
-	JEQ          l309
+	JEQ          l319
 	MOVQ         $-1, BX
 	BZHIQ        DX, BX, BX
 	KMOVW        BX, K1
@@ -3349,45 +3516,45 @@ l308:
 	VCMPPD       $0x19, constants<>+2496(SB), Z0, K2
 	VBLENDMPD    constants<>+2624(SB), Z1, K2, Z1
 	TESTQ        $+8, DX
-	JEQ          l310
+	JEQ          l320
 	VMOVUPD      Z1, (AX)
 
-l310:
+l320:
 	TESTQ         $+4, DX
-	JEQ           l311
+	JEQ           l321
 	VMOVUPD       Y1, (AX)
 	ADDQ          $+32, AX
 	VEXTRACTF64X4 $0x01, Z1, Y1
 
-l311:
+l321:
 	TESTQ        $+2, DX
-	JEQ          l312
+	JEQ          l322
 	VMOVUPD      X1, (AX)
 	ADDQ         $+16, AX
 	VEXTRACTF128 $0x01, Y1, X1
 
-l312:
+l322:
 	TESTQ     $+1, DX
-	JEQ       l313
+	JEQ       l323
 	VMOVSD    X1, (AX)
 	ADDQ      $+8, AX
 	VUNPCKHPD X1, X1, X1
 
-l313:
-l309:
+l323:
+l319:
 	VZEROUPPER
 	RET
 
-l306:
+l316:
 	CMPQ ·simdLanes+0(SB), $0x04
-	JNE  l314
+	JNE  l324
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x04
-	JLT  l316
+	JLT  l326
 
-l315:
+l325:
 	VMOVUPD      (CX), Y0
 	VMOVAPD      Y0, Y2
 	VMULPD       constants<>+1280(SB), Y0, Y4
@@ -3431,11 +3598,11 @@ l315:
 	ADDQ         $+32, CX
 	ADDQ         $-4, DX
 	CMPQ         DX, $0x04
-	JGE          l315
+	JGE          l325
 
-l316:
+l326:
 	TESTQ        $+3, DX
-	JEQ          l317
+	JEQ          l327
 	VMOVQ        DX, X15
 	VPBROADCASTQ X15, Y15
 	VPCMPGTQ     constants<>+64(SB), Y15, Y15
@@ -3478,39 +3645,39 @@ l316:
 	VCMPPD       $0x19, constants<>+2496(SB), Y0, Y14
 	VBLENDVPD    Y14, constants<>+2624(SB), Y1, Y1
 	TESTQ        $+4, DX
-	JEQ          l318
+	JEQ          l328
 	VMOVUPD      Y1, (AX)
 
-l318:
+l328:
 	TESTQ        $+2, DX
-	JEQ          l319
+	JEQ          l329
 	VMOVUPD      X1, (AX)
 	ADDQ         $+16, AX
 	VEXTRACTF128 $0x01, Y1, X1
 
-l319:
+l329:
 	TESTQ     $+1, DX
-	JEQ       l320
+	JEQ       l330
 	VMOVSD    X1, (AX)
 	ADDQ      $+8, AX
 	VUNPCKHPD X1, X1, X1
 
-l320:
-l317:
+l330:
+l327:
 	VZEROUPPER
 	RET
 
-l314:
+l324:
 	JMP ·logGo+0(SB)
 
 // func tile(c []float64, ldc int, cStep int, alpha float64, a []float64, b []float64, bStep int, strips int, depth int)
 // Requires: AVX, AVX512DQ, AVX512F, FMA3, MMX+
 TEXT ·tile(SB), NOSPLIT, $0-120
 	CMPQ       ·simdLanes+0(SB), $0x08
-	JNE        l321
+	JNE        l331
 	MOVQ       strips+104(FP), AX
 	CMPQ       AX, $0x01
-	JGT        l323
+	JGT        l333
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -3542,9 +3709,9 @@ TEXT ·tile(SB), NOSPLIT, $0-120
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), DX
 	CMPQ       DX, $0x01
-	JLT        l325
+	JLT        l335
 
-l324:
+l334:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD (AX), Z3
 	VFMADD231PD  Z0, Z3, Z4
@@ -3566,9 +3733,9 @@ l324:
 	ADDQ         $+64, CX
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JGE          l324
+	JGE          l334
 
-l325:
+l335:
 	VBROADCASTSD alpha+40(FP), Z3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -3595,11 +3762,11 @@ l325:
 	VMOVUPD      Z11, (BX)(DX*1)
 	ADDQ         SI, AX
 	ADDQ         SI, BX
-	JMP          l322
+	JMP          l332
 
-l323:
+l333:
 	CMPQ       AX, $0x02
-	JGT        l326
+	JGT        l336
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -3649,9 +3816,9 @@ l323:
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), BX
 	CMPQ       BX, $0x01
-	JLT        l328
+	JLT        l338
 
-l327:
+l337:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      (CX)(DX*1), Z1
 	VBROADCASTSD (AX), Z3
@@ -3682,9 +3849,9 @@ l327:
 	ADDQ         $+64, CX
 	ADDQ         $-1, BX
 	CMPQ         BX, $0x01
-	JGE          l327
+	JGE          l337
 
-l328:
+l338:
 	VBROADCASTSD alpha+40(FP), Z3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -3729,9 +3896,9 @@ l328:
 	VMOVUPD      Z19, (BX)(DX*1)
 	ADDQ         SI, AX
 	ADDQ         SI, BX
-	JMP          l322
+	JMP          l332
 
-l326:
+l336:
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -3799,9 +3966,9 @@ l326:
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), BX
 	CMPQ       BX, $0x01
-	JLT        l330
+	JLT        l340
 
-l329:
+l339:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      (CX)(DX*1), Z1
 	VMOVUPD      (CX)(DX*2), Z2
@@ -3841,9 +4008,9 @@ l329:
 	ADDQ         $+64, CX
 	ADDQ         $-1, BX
 	CMPQ         BX, $0x01
-	JGE          l329
+	JGE          l339
 
-l330:
+l340:
 	VBROADCASTSD alpha+40(FP), Z3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -3907,16 +4074,16 @@ l330:
 	ADDQ         SI, AX
 	ADDQ         SI, BX
 
-l322:
+l332:
 	VZEROUPPER
 	RET
 
-l321:
+l331:
 	CMPQ       ·simdLanes+0(SB), $0x04
-	JNE        l331
+	JNE        l341
 	MOVQ       strips+104(FP), AX
 	CMPQ       AX, $0x01
-	JGT        l333
+	JGT        l343
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -3938,9 +4105,9 @@ l321:
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), DX
 	CMPQ       DX, $0x01
-	JLT        l335
+	JLT        l345
 
-l334:
+l344:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD (AX), Y3
 	VFMADD231PD  Y0, Y3, Y4
@@ -3954,9 +4121,9 @@ l334:
 	ADDQ         $+32, CX
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JGE          l334
+	JGE          l344
 
-l335:
+l345:
 	VBROADCASTSD alpha+40(FP), Y3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -3973,11 +4140,11 @@ l335:
 	VFMADD213PD  (AX)(DX*1), Y3, Y7
 	VMOVUPD      Y7, (AX)(DX*1)
 	ADDQ         BX, AX
-	JMP          l332
+	JMP          l342
 
-l333:
+l343:
 	CMPQ       AX, $0x02
-	JGT        l336
+	JGT        l346
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -4008,9 +4175,9 @@ l333:
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), BX
 	CMPQ       BX, $0x01
-	JLT        l338
+	JLT        l348
 
-l337:
+l347:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      (CX)(DX*1), Y1
 	VBROADCASTSD (AX), Y3
@@ -4029,9 +4196,9 @@ l337:
 	ADDQ         $+32, CX
 	ADDQ         $-1, BX
 	CMPQ         BX, $0x01
-	JGE          l337
+	JGE          l347
 
-l338:
+l348:
 	VBROADCASTSD alpha+40(FP), Y3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -4057,9 +4224,9 @@ l338:
 	VFMADD213PD  (AX)(DX*1), Y3, Y11
 	VMOVUPD      Y11, (AX)(DX*1)
 	ADDQ         BX, AX
-	JMP          l332
+	JMP          l342
 
-l336:
+l346:
 	MOVQ       c_base+0(FP), AX
 	MOVQ       ldc+24(FP), CX
 	SHLQ       $0x03, CX
@@ -4099,9 +4266,9 @@ l336:
 	SHLQ       $0x03, DX
 	MOVQ       depth+112(FP), BX
 	CMPQ       BX, $0x01
-	JLT        l340
+	JLT        l350
 
-l339:
+l349:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      (CX)(DX*1), Y1
 	VMOVUPD      (CX)(DX*2), Y2
@@ -4125,9 +4292,9 @@ l339:
 	ADDQ         $+32, CX
 	ADDQ         $-1, BX
 	CMPQ         BX, $0x01
-	JGE          l339
+	JGE          l349
 
-l340:
+l350:
 	VBROADCASTSD alpha+40(FP), Y3
 	MOVQ         c_base+0(FP), AX
 	MOVQ         ldc+24(FP), CX
@@ -4163,18 +4330,18 @@ l340:
 	VMOVUPD      Y15, (AX)(DX*1)
 	ADDQ         BX, AX
 
-l332:
+l342:
 	VZEROUPPER
 	RET
 
-l331:
+l341:
 	JMP ·tileGo+0(SB)
 
 // func spread(dst []float64, dstStep int, src []float64, stride int, strips int, shift []float64, scale []float64)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·spread(SB), NOSPLIT, $0-120
 	CMPQ ·simdLanes+0(SB), $0x08
-	JNE  l341
+	JNE  l351
 	MOVQ dst_base+0(FP), AX
 	MOVQ dstStep+24(FP), CX
 	SHLQ $0x03, CX
@@ -4184,18 +4351,18 @@ TEXT ·spread(SB), NOSPLIT, $0-120
 	MOVQ scale_base+96(FP), SI
 	MOVQ scale_len+104(FP), DI
 	CMPQ DI, $0x01
-	JLT  l343
+	JLT  l353
 
-l342:
+l352:
 	MOVQ         AX, R8
 	MOVQ         DX, R9
 	MOVQ         shift_base+72(FP), R10
 	VBROADCASTSD (SI), Z0
 	MOVQ         strips+64(FP), R11
 	CMPQ         R11, $0x01
-	JLT          l345
+	JLT          l355
 
-l344:
+l354:
 	PREFETCHT0 (R9)(BX*4)
 	VMOVUPD    (R9), Z1
 	VSUBPD     (R10), Z1, Z1
@@ -4206,23 +4373,23 @@ l344:
 	ADDQ       CX, R8
 	ADDQ       $-1, R11
 	CMPQ       R11, $0x01
-	JGE        l344
+	JGE        l354
 
-l345:
+l355:
 	ADDQ $+64, AX
 	ADDQ $+8, SI
 	ADDQ BX, DX
 	ADDQ $-1, DI
 	CMPQ DI, $0x01
-	JGE  l342
+	JGE  l352
 
-l343:
+l353:
 	VZEROUPPER
 	RET
 
-l341:
+l351:
 	CMPQ ·simdLanes+0(SB), $0x04
-	JNE  l346
+	JNE  l356
 	MOVQ dst_base+0(FP), AX
 	MOVQ dstStep+24(FP), CX
 	SHLQ $0x03, CX
@@ -4232,18 +4399,18 @@ l341:
 	MOVQ scale_base+96(FP), SI
 	MOVQ scale_len+104(FP), DI
 	CMPQ DI, $0x01
-	JLT  l348
+	JLT  l358
 
-l347:
+l357:
 	MOVQ         AX, R8
 	MOVQ         DX, R9
 	MOVQ         shift_base+72(FP), R10
 	VBROADCASTSD (SI), Y0
 	MOVQ         strips+64(FP), R11
 	CMPQ         R11, $0x01
-	JLT          l350
+	JLT          l360
 
-l349:
+l359:
 	PREFETCHT0 (R9)(BX*4)
 	VMOVUPD    (R9), Y1
 	VSUBPD     (R10), Y1, Y1
@@ -4254,28 +4421,28 @@ l349:
 	ADDQ       CX, R8
 	ADDQ       $-1, R11
 	CMPQ       R11, $0x01
-	JGE        l349
+	JGE        l359
 
-l350:
+l360:
 	ADDQ $+32, AX
 	ADDQ $+8, SI
 	ADDQ BX, DX
 	ADDQ $-1, DI
 	CMPQ DI, $0x01
-	JGE  l347
+	JGE  l357
 
-l348:
+l358:
 	VZEROUPPER
 	RET
 
-l346:
+l356:
 	JMP ·spreadGo+0(SB)
 
 // func transpose(dst []float64, dstRow int, dstStep int, src []float64, srcRow int, srcStep int, shift []float64, scale []float64)
 // Requires: AVX, AVX512F
 TEXT ·transpose(SB), NOSPLIT, $0-128
 	CMPQ    ·simdLanes+0(SB), $0x08
-	JNE     l351
+	JNE     l361
 	MOVQ    src_base+40(FP), AX
 	MOVQ    srcRow+64(FP), CX
 	SHLQ    $0x03, CX
@@ -4295,9 +4462,9 @@ TEXT ·transpose(SB), NOSPLIT, $0-128
 	VMOVUPD (R13), Z16
 	MOVQ    scale_len+112(FP), R13
 	CMPQ    R13, $0x08
-	JLT     l353
+	JLT     l363
 
-l352:
+l362:
 	VMOVUPD      (AX), Z0
 	VMOVUPD      (AX)(CX*1), Z1
 	VMOVUPD      (AX)(CX*2), Z2
@@ -4369,15 +4536,15 @@ l352:
 	ADDQ         $+64, R12
 	ADDQ         $-8, R13
 	CMPQ         R13, $0x08
-	JGE          l352
+	JGE          l362
 
-l353:
+l363:
 	VZEROUPPER
 	RET
 
-l351:
+l361:
 	CMPQ    ·simdLanes+0(SB), $0x04
-	JNE     l354
+	JNE     l364
 	MOVQ    src_base+40(FP), AX
 	MOVQ    srcRow+64(FP), CX
 	SHLQ    $0x03, CX
@@ -4395,9 +4562,9 @@ l351:
 	VMOVUPD (R11), Y8
 	MOVQ    scale_len+112(FP), R11
 	CMPQ    R11, $0x04
-	JLT     l356
+	JLT     l366
 
-l355:
+l365:
 	VMOVUPD      (AX), Y0
 	VMOVUPD      (AX)(CX*1), Y1
 	VMOVUPD      (AX)(CX*2), Y2
@@ -4431,20 +4598,20 @@ l355:
 	ADDQ         $+32, R10
 	ADDQ         $-4, R11
 	CMPQ         R11, $0x04
-	JGE          l355
+	JGE          l365
 
-l356:
+l366:
 	VZEROUPPER
 	RET
 
-l354:
+l364:
 	JMP ·transposeGo+0(SB)
 
 // func eliminate(blocks []float64, step int, strips int)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·eliminate(SB), NOSPLIT, $0-40
 	CMPQ         ·simdLanes+0(SB), $0x08
-	JNE          l357
+	JNE          l367
 	MOVQ         blocks_base+0(FP), AX
 	MOVQ         step+24(FP), CX
 	SHLQ         $0x03, CX
@@ -4580,9 +4747,9 @@ TEXT ·eliminate(SB), NOSPLIT, $0-40
 	MOVQ         AX, BX
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JLT          l359
+	JLT          l369
 
-l358:
+l368:
 	ADDQ         CX, BX
 	VMOVUPD      (BX), Z0
 	VMULPD       Z8, Z0, Z0
@@ -4666,15 +4833,15 @@ l358:
 	VMOVUPD      Z7, 448(BX)
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JGE          l358
+	JGE          l368
 
-l359:
+l369:
 	VZEROUPPER
 	RET
 
-l357:
+l367:
 	CMPQ         ·simdLanes+0(SB), $0x04
-	JNE          l360
+	JNE          l370
 	MOVQ         blocks_base+0(FP), AX
 	MOVQ         step+24(FP), CX
 	SHLQ         $0x03, CX
@@ -4730,9 +4897,9 @@ l357:
 	MOVQ         AX, BX
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JLT          l362
+	JLT          l372
 
-l361:
+l371:
 	ADDQ         CX, BX
 	VMOVUPD      (BX), Y0
 	VMULPD       Y4, Y0, Y0
@@ -4760,13 +4927,13 @@ l361:
 	VMOVUPD      Y3, 96(BX)
 	ADDQ         $-1, DX
 	CMPQ         DX, $0x01
-	JGE          l361
+	JGE          l371
 
-l362:
+l372:
 	VZEROUPPER
 	RET
 
-l360:
+l370:
 	JMP ·eliminateGo+0(SB)
 
 DATA constants<>+0(SB)/8, $0x3ff0000000000000

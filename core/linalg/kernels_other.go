@@ -12,6 +12,10 @@ func dotWeighted(x, w, y []float64) float64 {
 	return dotWeightedGo(x, w, y)
 }
 
+func dotTrits(x, y [][2]uint64) int {
+	return dotTritsGo(x, y)
+}
+
 func axpy(alpha float64, x, y []float64) {
 	axpyGo(alpha, x, y)
 }

@@ -23,6 +23,7 @@ type kernel struct {
 var kernels = []kernel{
 	{"dot", "x, y []float64", "float64", func(w width) { w.dot("x", "y") }},
 	{"dotWeighted", "x, w, y []float64", "float64", func(w width) { w.dot("x", "w", "y") }},
+	{"dotTrits", "x, y [][2]uint64", "int", width.dotTrits},
 	{"axpy", "alpha float64, x, y []float64", "", width.axpy},
 	{"scale", "alpha float64, x []float64", "", width.scale},
 	{"combine", "dst, rows []float64, stride int, coef []float64, add bool", "", width.combine},
