@@ -122,6 +122,41 @@ def test_predictive_draws_the_fits_own_data_and_predicts_band(data, spike, ax):
     assert "data" not in key(other_rows)
 
 
+def test_predictive_skips_dropped_rows_and_keeps_each_rows_offset(rng, ax):
+    frame = pd.DataFrame({"a": rng.normal(size=2500), "g": rng.choice(["u", "v", "w"], 2500)})
+    offset = 100.0 * np.arange(2500)
+    frame["y"] = frame["a"] + offset + rng.normal(size=2500)
+    frame.loc[::7, "a"] = np.nan
+    with pytest.warns(br.DataWarning):
+        idata = br.fit("y ~ a + g", data=frame, offset=offset, missing="drop", random_seed=0)
+    mean, points = br.plot_predictive(idata, frame, x=np.arange(2500), ax=ax).lines
+    assert len(points.get_xdata()) == 2000
+    assert (points.get_xdata() % 7 != 0).all()
+    np.testing.assert_array_equal(points.get_ydata(), frame["y"][points.get_xdata()])
+    np.testing.assert_allclose(mean.get_ydata(), points.get_ydata(), atol=10)
+
+    assert rows(br.plot_coefficients(idata, features="g", ax=ax)) == ["g[T.v]", "g[T.w]"]
+    with pytest.raises(ValueError, match="several coefficients"):
+        br.plot_conditional(idata, "g")
+
+
+def test_a_causal_impacts_controls_can_be_read(rng):
+    series = pd.DataFrame(rng.normal(size=(80, 3)), columns=["y", "noise", "control"])
+    series["y"] += 3 * series["control"]
+    idata = br.causal_impact(series, (0, 59), (60, 79), random_seed=0).idata
+    assert br.credible_sets(idata)["features"].tolist() == [("control",)]
+    assert br.summary(idata).loc["control", "pip"] > 0.99
+    for plot in (br.plot_inclusion, br.plot_models, br.plot_coefficients):
+        assert "control" in rows(plot(idata, ax=Figure().subplots()))
+    with pytest.raises(ValueError, match="its own series"):
+        br.plot_predictive(idata, series)
+
+    alone = br.causal_impact(series[["y"]], (0, 59), (60, 79), random_seed=0).idata
+    assert "sigma" in br.summary(alone).index
+    with pytest.raises(ValueError, match="no features"):
+        br.plot_coefficients(alone)
+
+
 def test_predictive_of_classes_shows_probabilities(data, ax):
     X, y = data
     labels = np.where(y + 2 * np.cos(np.arange(50)) > 0, "yes", "no")

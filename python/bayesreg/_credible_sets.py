@@ -85,7 +85,9 @@ class _Search:
                 break
             evidence = self._evidence(self.holds @ missed, self.counts, missed.sum())
             best = int(np.argmax(evidence * self.free))
-            if evidence[best] <= 0 or not self.free[best]:
+            # While a set holds few draws, even a substitute has little evidence to show.
+            least = self.threshold if 2 * missed.sum() < self.draws else 0
+            if evidence[best] <= least or not self.free[best]:
                 break
             members.append(best)
             start, stop = self.holds.indptr[best : best + 2]

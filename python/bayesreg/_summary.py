@@ -21,24 +21,13 @@ def summary(idata: Result, prob: float = 0.95) -> pd.DataFrame:
     check_probability("prob", prob)
     stats = feature_stats(idata)
     posterior = group(idata, "posterior")
-    beta = posterior["beta"]
-    count = beta.sizes["chain"] * beta.sizes["draw"]
-
-    # A feature that is not stored is zero in every draw.
-    features = _describe(beta, beta.indexes["feature"], prob).reindex(stats.index)
-    zero = {"mean": 0.0, "sd": 0.0, "hdi_low": 0.0, "hdi_high": 0.0, "ess": float(count)}
-    features.loc[~stats.index.isin(beta.indexes["feature"]), list(zero)] = list(zero.values())
-    if "pip" in stats:
-        features = features.join(_describe_inclusion(idata, stats["pip"], count))
-    if "shrinkage" in stats:
-        features["shrinkage"] = stats["shrinkage"]
-
+    features = [_describe_features(idata, stats, prob)] if "beta" in posterior else []
     scalars = [
         _describe(draws, pd.Index([f"{name} (model)" if name in stats.index else name]), prob)
         for name, draws in posterior.data_vars.items()
         if draws.dims == ("chain", "draw")
     ]
-    return pd.concat([features, *scalars]).rename_axis(None)
+    return pd.concat([*features, *scalars]).rename_axis(None)
 
 
 def check_probability(name: str, value: float) -> None:
@@ -51,6 +40,21 @@ def _describe(draws: xr.DataArray, index: pd.Index, prob: float) -> pd.DataFrame
     figures = _native.summarize(draws.to_numpy(), prob=prob)
     table = pd.DataFrame(figures._asdict(), index=index).rename(columns={"ess_bulk": "ess"})
     return table[["mean", "sd", "hdi_low", "hdi_high", "ess", "r_hat"]]
+
+
+def _describe_features(idata: Result, stats: pd.DataFrame, prob: float) -> pd.DataFrame:
+    beta = group(idata, "posterior")["beta"]
+    count = beta.sizes["chain"] * beta.sizes["draw"]
+
+    # A feature that is not stored is zero in every draw.
+    features = _describe(beta, beta.indexes["feature"], prob).reindex(stats.index)
+    zero = {"mean": 0.0, "sd": 0.0, "hdi_low": 0.0, "hdi_high": 0.0, "ess": float(count)}
+    features.loc[~stats.index.isin(beta.indexes["feature"]), list(zero)] = list(zero.values())
+    if "pip" in stats:
+        features = features.join(_describe_inclusion(idata, stats["pip"], count))
+    if "shrinkage" in stats:
+        features["shrinkage"] = stats["shrinkage"]
+    return features
 
 
 def _describe_inclusion(idata: Result, pip: "pd.Series[float]", count: int) -> pd.DataFrame:

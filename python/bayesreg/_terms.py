@@ -30,6 +30,12 @@ def selection_stats(idata: Result) -> pd.DataFrame:
     return stats
 
 
+def require_features(idata: Result) -> None:
+    """Refuse a result without features, as is a causal impact's without controls."""
+    if "beta" not in group(idata, "posterior"):
+        raise ValueError("This model has no features to show. Read it with summary.")
+
+
 def feature_draws(idata: Result, variable: str, features: pd.Index) -> NDArray[np.float64]:
     """Return a few features' draws as (draw, feature). Features not stored are always zero."""
     stored = group(idata, "posterior").get_index("feature").get_indexer(features)
@@ -73,6 +79,7 @@ class Terms:
 
     def models(self, idata: Result) -> sparse.csr_array:
         """Return a matrix (draw, term) with a 1 where the draw holds the term."""
+        require_features(idata)
         included = flat_draws(idata, "included")
         term_of = self.term_of[stored_positions(idata)]
         draw, column = np.nonzero(included)

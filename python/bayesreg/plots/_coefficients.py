@@ -26,7 +26,7 @@ def plot_coefficients(
     """Draw each coefficient's mean, with its 50% (thick) and 95% (thin) highest-density intervals.
 
     `idata` is one result, or several in a list or a dict by name, drawn side by side. Unless
-    `features` names the rows, they are the `top` that lie most clearly away from zero.
+    `features` names columns or terms, the rows are the `top` that lie most clearly away from zero.
     """
     fits = named_fits(idata)
     shown, total = shown_features(fits.values(), features, top)

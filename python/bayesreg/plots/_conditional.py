@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from scipy.stats import gaussian_kde
 
 from .._result import Result
-from .._terms import feature_draws, selection_stats
+from .._terms import feature_draws, require_features, selection_stats
+from .._warnings import listing
 from ._canvas import BLUE, LITERAL, ORANGE, legend, prepare, shorten
-from ._fits import known_features
+from ._fits import named_features
 
 
 def plot_conditional(
@@ -22,8 +23,12 @@ def plot_conditional(
     Each density is scaled to peak at the probability of its case, so that a slab and a spike
     can share an axis. A point mass is a stem. The default feature is the most probable.
     """
-    pip = selection_stats(idata)["pip"]
-    name = known_features(pip.index, [pip.idxmax() if feature is None else feature])
+    require_features(idata)
+    stats = selection_stats(idata)
+    pip = stats["pip"]
+    name = named_features(stats["term"], [pip.idxmax() if feature is None else feature])
+    if len(name) > 1:
+        raise ValueError(f"{feature!r} has several coefficients. Pick one of {listing(name)}.")
     beta = feature_draws(idata, "beta", name)[:, 0]
     is_in = feature_draws(idata, "included", name)[:, 0] == 1
     chance = float(pip[name].iloc[0])

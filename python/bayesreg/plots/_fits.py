@@ -1,13 +1,14 @@
 """Which fits, and which of their features, a plot shows."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from .._result import Result, features, flat_draws, settings, stored_positions
 from .._selection import check_count
+from .._terms import feature_stats, require_features
 
 Fits: TypeAlias = Result | Sequence[Result] | Mapping[Hashable, Result]
 
@@ -30,34 +31,37 @@ def prior_name(idata: Result) -> str:
     return str(settings(idata)["prior"]["name"])
 
 
-def shown_features(
-    results: Iterable[Result], wanted: Iterable[Hashable] | None, top: int
-) -> tuple[pd.Index, int]:
+def shown_features(results: Collection[Result], wanted: Any, top: int) -> tuple[pd.Index, int]:
     """Return the features to draw, and how many there are in all.
 
     These are `wanted`, or else all of them, or else the `top` that lie furthest from zero in
     any fit, counted in posterior standard deviations so that units do not matter.
     """
     check_count("top", top)
-    distances = pd.concat([_distance_from_zero(idata) for idata in results], axis=1, sort=False)
-    known = distances.index
+    terms = pd.concat([feature_stats(idata)["term"] for idata in results])
+    known = terms.index.unique()
+    for idata in results:
+        require_features(idata)
     if wanted is not None:
-        return known_features(known, [wanted] if isinstance(wanted, str) else wanted), len(known)
+        return named_features(terms, wanted), len(known)
     if len(known) <= top:
         return known, len(known)
+    distances = pd.concat([_distance_from_zero(idata) for idata in results], axis=1, sort=False)
     return distances.max(axis=1).nlargest(top).index, len(known)
 
 
-def known_features(known: pd.Index, wanted: Iterable[Hashable]) -> pd.Index:
-    """Return `wanted` as an index, refusing names that are not features."""
-    names = pd.Index(list(wanted)).unique()
-    if names.empty:
+def named_features(terms: "pd.Series[Any]", wanted: Any) -> pd.Index:
+    """Return the features that a name or a list of names means. A term means its columns."""
+    found: list[Hashable] = []
+    for name in wanted if pd.api.types.is_list_like(wanted) else [wanted]:
+        columns = [name] if name in terms.index else terms.index[terms == name].tolist()
+        if not columns:
+            first = terms.index[:5].tolist()
+            raise ValueError(f"There is no feature {name!r}. The features begin {first}.")
+        found += columns
+    if not found:
         raise ValueError("There are no features to plot.")
-    if unknown := names[~names.isin(known)].tolist():
-        raise ValueError(
-            f"There is no feature {unknown[0]!r}. The features begin {known[:5].tolist()}."
-        )
-    return names
+    return pd.Index(found).unique()
 
 
 def _distance_from_zero(idata: Result) -> "pd.Series[float]":

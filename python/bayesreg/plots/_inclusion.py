@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from .._result import Result
 from .._selection import check_count
-from .._terms import Terms
+from .._terms import Terms, require_features
 from ._canvas import BLUE, FAINT, INK, ORANGE, legend, prepare_rows, subset_note
 
 PALE_BLUE = "#9CC6DF"
@@ -17,6 +17,7 @@ def plot_inclusion(idata: Result, *, top: int = 20, ax: Axes | None = None) -> A
     Dark bars are the median model. A group is one bar.
     """
     check_count("top", top)
+    require_features(idata)
     terms = Terms.of(idata)
     shown = terms.ranked()[:top]
     pip, rows = terms.pip[shown], np.arange(len(shown))
@@ -33,5 +34,5 @@ def plot_inclusion(idata: Result, *, top: int = 20, ax: Axes | None = None) -> A
     ax.spines["bottom"].set_bounds(0, 1)
     ax.grid(axis="x", color=FAINT)
     ax.set_xlabel("Inclusion probability" + subset_note(len(shown), len(terms.names), "terms"))
-    legend(ax, [*[(bar, "posterior") for bar in bars[:1]], (prior, "prior")])
+    legend(ax, [(bars[0], "posterior"), (prior, "prior")])
     return ax

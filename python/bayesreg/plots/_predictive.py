@@ -5,20 +5,17 @@ from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
+from numpy.typing import ArrayLike
 
-from .._fitted import Fitted
 from .._prediction import predict
-from .._result import Result, group, settings
-from ._canvas import INK, LITERAL, PALETTE, legend, prepare, shorten
+from .._result import settings
+from ._canvas import INK, LITERAL, PALETTE, legend, prepare, subset_note
 from ._fits import Fits, named_fits
+from ._sample import Sample
 
 KINDS: tuple[Literal["response", "mean"], ...] = ("response", "mean")
-MAX_ROWS = 2000  # drawn, evenly spaced along the axis
 
 
 def plot_predictive(
@@ -41,23 +38,28 @@ def plot_predictive(
 
     `x` and `y` are each a column of `X`, or a value for each row. Without `x`, the horizontal
     axis ranks the rows by their predicted mean. `y` may have gaps, and may be left out if `X`
-    is the fit's own. The other arguments are those of `predict`.
+    is the fit's own, in which case rows that it dropped are skipped. At most 2,000 rows are
+    drawn. The other arguments are those of `predict`.
     """
     fits = named_fits(idata)
+    sample = Sample(next(iter(fits.values())), X)
+    observed, y_label = sample.response(y)
     given = {"offset": offset, "trials": trials, "weights": weights}
     bands = []
     for fit in fits.values():
         kinds = KINDS[1:] if settings(fit)["family"] == "bernoulli" else KINDS
         kinds = kinds if len(fits) == 1 else kinds[:1]
-        bands.append({kind: predict(fit, X, kind, prob, random_seed, **given) for kind in kinds})
+        values = sample.row_values(fit, given)
+        bands.append({k: predict(fit, sample.X, k, prob, random_seed, **values) for k in kinds})
 
-    first = next(iter(bands[0].values()))["mean"]
     if x is None:
-        position, x_label = first.rank(method="first").to_numpy(), "Rows, ranked by predicted mean"
+        rank = next(iter(bands[0].values()))["mean"].rank(method="first")
+        position, x_label = rank.to_numpy(), "Rows, ranked by predicted mean"
     else:
-        position, x_label = _per_row("x", x, X, first.index)
-    rows = np.argsort(position, kind="stable")[:: max(1, -(-len(position) // MAX_ROWS))]
-    observed, y_label = _observed(next(iter(fits.values())), X, y, first.index)
+        position, x_label = sample.per_row("x", x)
+        if position.dtype.kind not in "biufM":
+            raise ValueError(f"x must hold numbers or dates, and {x_label!r} does not.")
+    rows = np.argsort(position, kind="stable")
 
     ax = prepare(ax, 4.2)
     key: list[tuple[Artist | tuple[Artist, ...], Hashable]] = []
@@ -78,42 +80,7 @@ def plot_predictive(
         key.append((points, "data"))
 
     ax.margins(x=0.01)
-    ax.set_xlabel(x_label, **LITERAL)
+    ax.set_xlabel(x_label + subset_note(len(rows), len(sample.index), "rows"), **LITERAL)
     ax.set_ylabel(y_label, **LITERAL)
     legend(ax, key)
     return ax
-
-
-def _observed(idata: Result, X: Any, y: Any, index: pd.Index) -> tuple[NDArray[np.float64], str]:
-    """Return the response of each row, NaN where it is not known, and its label."""
-    fitted = Fitted(idata)
-    if y is not None:
-        values, label = _per_row("y", y, X, index)
-        codes = {level: code for code, level in enumerate(fitted.settings["classes"] or ())}
-        observed = pd.to_numeric(pd.Series(values).map(codes) if codes else pd.Series(values))
-        return observed.to_numpy(np.float64, na_value=np.nan), label
-    values = np.full(len(index), np.nan)
-    if (kept := fitted.positions_in_fit(fitted.rows(X))) is not None:
-        values[kept] = group(idata, "observed_data")["y"]
-    return values, shorten((fitted.settings["response"] or ["y"])[0])
-
-
-def _per_row(role: str, given: Any, X: Any, index: pd.Index) -> tuple[NDArray[Any], str]:
-    """Return a value for each row, from a column of X or as given, and a label for them."""
-    if np.ndim(given) == 0:
-        columns = getattr(X, "column_names", getattr(X, "columns", None))
-        if columns is not None and given in list(columns):
-            return np.asarray(X[given]), shorten(given)
-        if columns is None and isinstance(given, int):
-            column = (
-                X.tocsc()[:, [given]].toarray() if sparse.issparse(X) else np.asarray(X)[:, given]
-            )
-            return np.ravel(column), f"x{given}"
-        raise ValueError(f"X has no column {given!r}. Give {role} as a column, or as values.")
-    values = np.ravel(np.asarray(given))
-    if len(values) != len(index):
-        raise ValueError(f"{role} has {len(values):,} values, but X has {len(index):,} rows.")
-    if isinstance(given, pd.Series) and isinstance(X, pd.DataFrame) and any(given.index != index):
-        raise ValueError(f"X and {role} have different indexes. Align them first.")
-    name = getattr(given, "name", None)
-    return values, role if name in (None, "") else shorten(name)

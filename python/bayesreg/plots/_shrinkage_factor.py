@@ -23,7 +23,7 @@ class ShrinkageFactor:
 
     def __init__(self, idata: Result) -> None:
         self.prior = settings(idata)["prior"]
-        if self.prior["kind"] not in ("lasso", "horseshoe"):
+        if self.prior.get("kind") not in ("lasso", "horseshoe"):
             raise ValueError(
                 f"Only Lasso and Horseshoe shrink each feature by a factor of its own, and this "
                 f"fit's prior is {self.prior['name']}. Try plot_coefficients."
@@ -59,7 +59,7 @@ class ShrinkageFactor:
         mass = softmax(log_density, axis=1).mean(axis=0)
         precision = self._precision(GRID + STEP / 2, squares)  # at each cell's upper end in κ
         below = np.interp(edges[1:-1], precision / (1 + precision), np.cumsum(mass), left=0)
-        return np.diff(below, prepend=0, append=1)
+        return np.asarray(np.diff(below, prepend=0, append=1))
 
     def _precision(self, t: Floats, squares: float) -> Floats:
         """Return 1 / (D v), with the slab of a regularised horseshoe added."""

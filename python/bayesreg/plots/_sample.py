@@ -1,0 +1,78 @@
+"""The rows that a predictive plot draws, with the values that go with them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .._fitted import Fitted
+from .._result import Result, group, settings
+from ._canvas import shorten
+
+MAX_ROWS = 2000
+
+
+class Sample:
+    """The rows of X, less any that the fit dropped, and thinned to `MAX_ROWS`."""
+
+    def __init__(self, idata: Result, X: Any) -> None:
+        if settings(idata).get("model") == "causal_impact":
+            raise ValueError("A causal impact predicts only its own series. Use its plot().")
+        self._fitted, self._given_X = Fitted(idata), X
+        rows = self._fitted.rows(X)
+        self.index = rows.index
+        self._in_fit = self._fitted.positions_in_fit(rows)
+        self._usable = np.arange(len(rows)) if self._in_fit is None else self._in_fit
+        # Every k-th row could fall in step with a pattern in the rows' order.
+        self._drawn = np.sort(np.random.default_rng(0).permutation(len(self._usable))[:MAX_ROWS])
+        drawn = rows.take(self._usable[self._drawn])
+        self.X = drawn.matrix if drawn.table is None else drawn.table.frame
+
+    def row_values(self, idata: Result, given: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+        """Return the offset, trials and weights with which a fit predicts the drawn rows."""
+        fitted = Fitted(idata)
+        rows = fitted.rows(self._given_X)
+        vectors = rows.vectors({r: v for r, v in given.items() if v is not None}, rows.table)
+        usable = {role: column[self._usable] for role, column in vectors.items()}
+        needed = {"offset", "trials", *(["weights"] if fitted.family.has_sigma else [])}
+        values = fitted.row_values(rows.take(self._usable), usable, needed)
+        return {role: column[self._drawn] for role, column in values.items()}
+
+    def response(self, y: Any) -> tuple[NDArray[np.float64], str]:
+        """Return each drawn row's response, NaN where it is not known, and a label for it."""
+        stored = self._fitted.settings
+        if y is not None:
+            values, label = self.per_row("y", y)
+            codes = {level: code for code, level in enumerate(stored["classes"] or ())}
+            numbers = pd.to_numeric(pd.Series(values).map(codes) if codes else pd.Series(values))
+            return numbers.to_numpy(np.float64, na_value=np.nan), label
+        label = shorten((stored["response"] or ["y"])[0])
+        if self._in_fit is None:
+            return np.full(len(self._drawn), np.nan), label
+        return group(self._fitted.result, "observed_data")["y"].to_numpy()[self._drawn], label
+
+    def per_row(self, role: str, given: Any) -> tuple[NDArray[Any], str]:
+        """Return each drawn row's value, from a column of X or as given, and a label for it."""
+        column = self._column(role, given) if np.ndim(given) == 0 else given
+        values = np.ravel(np.asarray(column))
+        if len(values) != len(self.index):
+            raise ValueError(
+                f"{role} has {len(values):,} values, but X has {len(self.index):,} rows."
+            )
+        labelled = isinstance(given, pd.Series) and isinstance(self._given_X, pd.DataFrame)
+        if labelled and not given.index.equals(self.index):
+            raise ValueError(f"X and {role} have different indexes. Align them first.")
+        name = given if np.ndim(given) == 0 else getattr(given, "name", None)
+        return values[self._usable[self._drawn]], role if name in (None, "") else shorten(name)
+
+    def _column(self, role: str, name: Any) -> Any:
+        X = self._given_X
+        names = getattr(X, "column_names", getattr(X, "columns", None))
+        if names is not None and name in list(names):
+            return X[name]
+        if names is None and isinstance(name, int):
+            return X.tocsc()[:, [name]].toarray() if sparse.issparse(X) else np.asarray(X)[:, name]
+        raise ValueError(f"X has no column {name!r}. Give {role} as a column, or as values.")
