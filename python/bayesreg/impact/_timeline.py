@@ -138,7 +138,7 @@ def _clocks(times: pd.Index, seasons: int | None) -> Iterator[Steps]:
         _refuse_packed_dates(numbers)
         yield numbers
         return
-    yield times.values.view(np.int64)
+    yield (times.tz_convert(None) if times.tz else times).to_numpy().view(np.int64)
     wall = times.tz_localize(None).to_numpy()
     days = wall.astype("M8[D]")
     yield wall.view(np.int64)
@@ -148,7 +148,7 @@ def _clocks(times: pd.Index, seasons: int | None) -> Iterator[Steps]:
 
     # Opening hours: only the weekdays and times of day that ever occur count, unless the
     # seasons asked for are those of the calendar.
-    weekdays = np.isin(np.arange(7), times.dayofweek) | (days[-1] - days[0] < np.timedelta64(14))
+    weekdays = np.isin(np.arange(7), times.day_of_week) | (days[-1] - days[0] < np.timedelta64(14))
     hours, hour = np.unique(wall - days, return_inverse=True)
     if seasons in (None, len(hours), len(hours) * weekdays.sum()):
         yield np.busday_count(days[0], days, weekmask=weekdays.tolist()) * len(hours) + hour
