@@ -56,6 +56,16 @@ def agreement(rows: dict[str, Row]) -> str:
     )
 
 
+def failures(rows: dict[str, Row]) -> list[str]:
+    """Name the peers that gave no figure, since the ratios leave them out."""
+    return [
+        f"{label(peer)} gave no figure on {key}: {peer['failed']}."
+        for key, row in rows.items()
+        for peer in row["peers"]
+        if "failed" in peer
+    ]
+
+
 def _cells(figures: Row) -> list[str]:
     if "cpu" not in figures:
         return [rate(figures)]

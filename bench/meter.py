@@ -29,11 +29,21 @@ class Meter:
         self.peak = max(0.0, _megabytes("VmHWM") - resident)
 
 
+def wall_seconds(call: Callable[[], object]) -> float:
+    """Return the wall time of one call."""
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start
+
+
 def median_seconds(call: Callable[[], object], budget: float = 1.0) -> float:
-    """Return the median wall time of as many calls as start within the budget."""
+    """Return the median wall time of as many calls as start within the budget.
+
+    A first call pays for lazy imports, and counts only if it is too long to repeat.
+    """
+    if (first := wall_seconds(call)) > 3:
+        return first
     times: list[float] = []
     while sum(times) < budget and len(times) < 100:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
+        times.append(wall_seconds(call))
     return statistics.median(times)

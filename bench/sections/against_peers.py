@@ -81,7 +81,8 @@ def _render(rows: dict[str, Row], target: float, overall: float | None = None) -
             f"The geometric mean of these {len(ratios)} ratios is **{times(mean)}** "
             f"(target ≥ {times(overall)}: {verdict(mean >= overall)})."
         )
-    return "\n\n".join([*parts, contest_tables.agreement(rows), contest_tables.details(rows)])
+    parts.append(" ".join([contest_tables.agreement(rows), *contest_tables.failures(rows)]))
+    return "\n\n".join([*parts, contest_tables.details(rows)])
 
 
 LINEAR = Section("peers", _linear_jobs, partial(_render, target=10, overall=30))

@@ -1,9 +1,7 @@
 """The time of every public Python function, on a small and a large input."""
 
-import tempfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -28,7 +26,7 @@ def _drawn(plot: Callable[[], object]) -> None:
     plt.close("all")
 
 
-def _regression_calls(n: int, p: int, folder: Path) -> Calls:
+def _regression_calls(n: int, p: int) -> Calls:
     from bayesreg.sklearn import BayesianClassifier, BayesianRegressor
 
     X, y = workloads.gaussian(n, p, rho=0.7, signals=6)
@@ -49,8 +47,6 @@ def _regression_calls(n: int, p: int, folder: Path) -> Calls:
         "predict": lambda: br.predict(selected, X),
         "sample_posterior_predictive": lambda: br.sample_posterior_predictive(selected, X),
         "compute_log_likelihood": lambda: br.compute_log_likelihood(selected, X, y),
-        "save": lambda: br.save(selected, folder / "fit.nc"),
-        "load": lambda: br.load(folder / "fit.nc"),
         **{plot.__name__: partial(_drawn, partial(plot, selected)) for plot in plots},
         "plot_shrinkage": partial(_drawn, lambda: br.plot_shrinkage(shrunk)),
         "plot_predictive": partial(_drawn, lambda: br.plot_predictive(selected, X, y)),
@@ -79,9 +75,8 @@ def _impact_calls(length: int, controls: int) -> Calls:
 def _time_all(size: str) -> Row:
     plt.switch_backend("agg")
     regression, series = SHAPES[size]
-    with tempfile.TemporaryDirectory() as folder:
-        calls = _regression_calls(*regression, Path(folder)) | _impact_calls(*series)
-        return {name: median_seconds(call, 0.3) for name, call in calls.items()}
+    calls = _regression_calls(*regression) | _impact_calls(*series)
+    return {name: median_seconds(call, 0.3) for name, call in calls.items()}
 
 
 def _jobs(options: Options) -> Jobs:

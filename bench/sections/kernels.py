@@ -17,12 +17,20 @@ from bench.pairs import Pair, paired_section
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def numpy_gram_seconds(X: np.ndarray, threads: int) -> float:
+    """Time `X.T @ X` on its best number of threads, up to `threads`."""
+    times = []
+    for count in {1, threads}:
+        with threadpool_limits(count):
+            times.append(median_seconds(lambda: X.T @ X))
+    return min(times)
+
+
 def _gram(order: str, threads: int) -> tuple[float, float]:
     X, y = workloads.load("tall")
     X = np.asarray(X, order=order)
     ours = median_seconds(lambda: br.Moments.from_data(X, y, cores=threads))
-    with threadpool_limits(threads):
-        return ours, median_seconds(lambda: X.T @ X)
+    return ours, numpy_gram_seconds(X, threads)
 
 
 def _go_benchmark(routine: str) -> tuple[float, float]:

@@ -1,9 +1,9 @@
 """The default `fit` on the largest inputs, on every core."""
 
+import os
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import bayesreg as br
 from bench import workloads
@@ -12,6 +12,7 @@ from bench.isolation import isolated
 from bench.markdown import duration, keyed_table, times, verdict
 from bench.meter import Meter, median_seconds
 from bench.section import Jobs, Options, Row, Section
+from bench.sections.kernels import numpy_gram_seconds
 
 SIGNALS = 10
 
@@ -43,8 +44,7 @@ def _tall(order: str) -> Row:
     y = workloads.response(X, SIGNALS, rng)
     _, row = default_fit(X, y, "spikeslab", random_seed=1)
     row["wall"] = median_seconds(lambda: br.fit(X, y, progressbar=False), 2)
-    with threadpool_limits(2):
-        gram = median_seconds(lambda: X.T @ X, 2)
+    gram = numpy_gram_seconds(X, os.cpu_count() or 1)
     return row | {"gram": gram, "allowed": 0.1 * X.nbytes / 1e6}
 
 

@@ -11,7 +11,7 @@ import bayesreg as br
 from bench import contest, workloads
 from bench.efficiency import Size
 from bench.isolation import isolated
-from bench.meter import median_seconds
+from bench.meter import median_seconds, wall_seconds
 from bench.pairs import Pair, paired_section
 from bench.peers.roster import boom
 from bench.subject import Case
@@ -33,7 +33,7 @@ def _against_boom() -> tuple[float, float]:
 def _thinning_for(seconds: float, X: np.ndarray, y: np.ndarray, **options: object) -> int:
     """Find the `thin` at which a fit lasts at least this long."""
     thin = 1
-    while (took := median_seconds(partial(br.fit, X, y, thin=thin, **options), 1e-9)) < seconds:
+    while (took := wall_seconds(partial(br.fit, X, y, thin=thin, **options))) < seconds:
         thin = int(thin * min(10, 1.2 * seconds / took)) + 1
     return thin
 
