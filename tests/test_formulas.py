@@ -89,6 +89,30 @@ def test_600_terms_and_the_dot(rng):
     assert br.select(br.fit("y ~ . - w", data=table, random_seed=0)) == ["v7"]
 
 
+def test_an_own_function_is_refused_even_under_a_listed_name(frame):
+    def scale(values):
+        return values / 100
+
+    with pytest.raises(ValueError, match=r"your function `scale`.*Compute it as a column"):
+        br.fit("y ~ scale(x)", data=frame)
+    assert br.select(br.fit("y ~ s", data=frame.assign(s=scale(frame.x)), random_seed=0)) == ["s"]
+
+
+def test_a_spline_extrapolates_with_a_warning(frame):
+    idata = br.fit("y ~ bs(x, df=4)", data=frame, random_seed=0)
+    with pytest.warns(br.DataWarning, match="extrapolated"):
+        mean = br.predict(idata, {"x": frame.x.max() + np.array([0, 1e-6])})["mean"]
+    assert mean[1] == pytest.approx(mean[0], abs=1e-4)
+
+
+def test_names_that_look_like_syntax(frame):
+    table = frame[["x", "z", "k", "y"]].set_axis([0, 1, "Sepal.Length", "y"], axis=1)
+    assert read_inputs("y ~ .", data=table).features.names == [0, 1, "Sepal.Length"]
+    inputs = read_inputs("y ~ `1` + log(`1`) + log(Sepal.Length) - 1", data=table)
+    assert not inputs.intercept
+    np.testing.assert_allclose(inputs.data.X.T, [frame.z, np.log(frame.z), np.log(frame.k)])
+
+
 def test_minus_one_removes_the_intercept(frame):
     assert "intercept" not in br.fit("y ~ x - 1", data=frame, random_seed=0).posterior
 

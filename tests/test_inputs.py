@@ -206,7 +206,7 @@ def test_declared_categories_are_taken_at_their_word(frame, y):
         pl.from_pandas,
         lambda t: pl.from_pandas(t).cast({"town": pl.Categorical}),
         lambda t: pl.from_pandas(t).cast({"town": pl.Enum(["Bath", "Ely", "York"])}),
-        pa.Table.from_pandas,
+        lambda t: pa.Table.from_pandas(t, preserve_index=True),
         lambda t: t.to_dict("list"),
     ],
 )
@@ -216,6 +216,11 @@ def test_text_becomes_grouped_dummies(frame, y, form):
     assert list(idata.posterior["feature"].values) == [*"abc", "town[T.Ely]", "town[T.York]"]
     expected = beta(dummies, y, prior=br.SpikeSlab(groups=[["town_Ely", "town_York"]]))
     np.testing.assert_allclose(idata.posterior["beta"], expected, rtol=1e-7)
+
+
+def test_declared_categories_with_stray_spaces_are_refused(frame, y):
+    with pytest.raises(ValueError, match=r"'town' .* stray spaces"):
+        br.fit(frame.assign(town=pd.Categorical(["Ely", "Ely ", "York"] * 20)), y)
 
 
 def test_blank_text_is_missing(frame, y):

@@ -4,6 +4,7 @@ Methods take the linear predictor η as (row, draw). The posterior's scalars, su
 a value for each draw, and `weights` and `trials` one for each row, as a column.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, TypeAlias
 
@@ -23,7 +24,7 @@ Values: TypeAlias = Mapping[str, Any]
 _LARGEST_RATE = 1e18
 
 
-class Family:
+class Family(ABC):
     """A likelihood. Its weights are frequencies unless it has σ, when they are precisions."""
 
     name: ClassVar[str]
@@ -59,13 +60,13 @@ class Family:
         """Return E[y]."""
         return eta
 
+    @abstractmethod
     def draw(self, rng: np.random.Generator, eta: Floats, values: Values) -> NDArray[Any]:
         """Draw y, independently for every row and draw."""
-        raise NotImplementedError
 
+    @abstractmethod
     def log_likelihood(self, y: Floats, eta: Floats, values: Values) -> Floats:
         """Return each row's term of the log likelihood."""
-        raise NotImplementedError
 
 
 class Gaussian(Family):
@@ -201,7 +202,9 @@ def _scale(values: Values) -> Floats:
     return np.asarray(values["sigma"] / np.sqrt(values.get("weights", 1)))
 
 
-_FAMILIES = {f.name: f() for f in (Gaussian, StudentT, Bernoulli, Binomial, NegativeBinomial)}
+_FAMILIES = {
+    f.name: f for f in (Gaussian(), StudentT(), Bernoulli(), Binomial(), NegativeBinomial())
+}
 
 
 def find_family(name: object) -> Family:

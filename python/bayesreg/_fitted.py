@@ -51,7 +51,7 @@ class Fitted:
     def rows(self, X: Any) -> Rows:
         """Read new rows: by name if both they and the fit have names, and else by position."""
         columns, width = self.encoding.columns, len(self.features)
-        if isinstance(X, pd.Series) and columns and set(columns) <= set(map(str, X.index[: 10**6])):
+        if isinstance(X, pd.Series) and columns and set(columns) <= set(map(str, X.index)):
             X = X.to_frame().T.infer_objects()
         elif isinstance(X, np.ndarray | list | tuple) and width > 1 and np.shape(X) == (width,):
             X = X if isinstance(X[0], Mapping | np.void) else np.reshape(X, (1, width))
@@ -71,7 +71,7 @@ class Fitted:
             raise ValueError(f"X has {rows.matrix.shape[1]:,} columns, but the fit had {width:,}.")
         if rows.table is not None:
             rows.table.locate(columns or ())
-        return Rows(None, rows.matrix.tocsr(), rows.index) if is_sparse(rows.matrix) else rows
+        return rows
 
     def design(self, rows: Rows) -> Any:
         """Return the design matrix of some rows, which must be complete."""
@@ -108,7 +108,7 @@ class Fitted:
         for role in sorted(needed.intersection(had) - set(found)):
             if rows.table is not None and had[role] in rows.table:
                 found[role] = had[role]
-            elif self.positions_in_fit(rows) is not None:
+            elif (kept := self.positions_in_fit(rows)) is not None and len(kept) == len(rows):
                 found[role] = _result.group(self.result, "constant_data")[role].to_numpy()
             else:
                 column = f", or give X the column {had[role]!r}" if had[role] else ""
@@ -131,6 +131,7 @@ class Fitted:
             design = self.design(rows.take(chunk))
             if not np.array_equal(self._columns, np.arange(len(self.features))):
                 design = design[:, self._columns]
+            design = design.tocsr() if is_sparse(design) else design
             for block in row_blocks(design.shape[0], self.draws, _PREDICTOR_CELLS):
                 where = slice(chunk.start + block.start, chunk.start + block.stop)
                 own = {role: array[where, None] for role, array in values.items()}

@@ -13,6 +13,8 @@ from bayesreg._record import probe
 # Any classes can be separated given enough columns, so only the few that the fit uses are tried.
 _MOST_COLUMNS = 30
 _ROWS_PER_COLUMN = 5
+# This many draws are enough to rank the columns.
+_DRAWS = 160
 # The linear programme sees this many of the rows nearest the boundary.
 _NEAREST_ROWS = 500
 
@@ -25,7 +27,7 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
     successes = (data.y > 0) & used
     failures = (data.y < (1 if data.trials is None else data.trials)) & used
 
-    draws = found.beta[:, probe(found.beta.shape[1], 100)]
+    draws = found.beta[:, probe(found.beta.shape[1], 1 + _DRAWS // len(found.beta))]
     mean, spread = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
     strength = np.abs(mean) / np.where(spread > 0, spread, np.inf)
     count = min(_MOST_COLUMNS, max(1, found.rows // _ROWS_PER_COLUMN), np.count_nonzero(strength))

@@ -48,7 +48,7 @@ class Labels:
         return [level for level, count in zip(self.levels, self.counts(), strict=True) if count]
 
     def positions(self, levels: list[Level]) -> NDArray[np.intp]:
-        """Return each row's position in `levels`, or -1. Stray spaces do not prevent a match."""
+        """Return each row's position in `levels`, or -1. 2, "2" and "2 " can all match."""
         known: dict[Level, int] = {_stripped(level): k for k, level in enumerate(levels)}
         known |= {level: k for k, level in enumerate(levels)}
         found = [known.get(level, known.get(_stripped(level), -1)) for level in self.levels]
@@ -104,8 +104,8 @@ def plain_level(level: Any) -> Level:
     return level if isinstance(level, int | float) else str(level)
 
 
-def _stripped(level: Level) -> Level:
-    return level.strip() if isinstance(level, str) else level
+def _stripped(level: Level) -> str:
+    return str(level).strip()
 
 
 def as_labels(column: Column) -> Labels:
@@ -144,6 +144,11 @@ def check_categories(name: Hashable, column: Labels, *, whole: bool = True) -> N
         _refuse_dates(name, column)
         _refuse_numbers(name, column)
         _refuse_variants(name, [str(level) for level in levels])
+    elif len(set(map(_stripped, levels))) < len(levels):
+        raise ValueError(
+            f"{quote(name)} has categories that differ only by stray spaces, among "
+            f"{listing(levels)}. Merge them with .str.strip()."
+        )
     per_row = len(levels) == rows > (3 if whole and column.origin == "text" else _MANY_LEVELS)
     if per_row or (column.origin == "text" and len(levels) > max(_MANY_LEVELS, rows / 2)):
         raise ValueError(
@@ -157,7 +162,8 @@ def _refuse_dates(name: Hashable, column: Labels) -> None:
     if column.origin == "date" or _mostly(_DATE, column):
         raise ValueError(
             f"{quote(name)} holds dates or times, such as {quote(column.used_levels()[0])}. Drop "
-            "it, or derive what matters from it, such as days since the start or the weekday."
+            "it, or derive what matters from it, such as days since the start or the weekday. "
+            'For a coefficient on each value, use .astype("category") or C().'
         )
 
 

@@ -82,6 +82,7 @@ class Encoding:
 
     def matrix(self, table: Table, width: int | None = None) -> NDArray[np.float64]:
         """Return the design matrix of complete rows. A stored encoding must give `width`."""
+        table.read_ahead([factor.text for factor in self.factors])
         coded = [self._coded(factor, table) for factor in self.factors]
         found = len(self.columns or []) if self.products is None else self._width(coded)
         if width not in (None, found):
@@ -101,7 +102,7 @@ class Encoding:
         try:
             with np.errstate(all="ignore"):
                 value = as_factor(evaluator(parse(factor.text)), len(table))
-        except MemoryError:
+        except (MemoryError, Warning):
             raise
         except Exception as error:
             raise ValueError(f"Cannot evaluate {factor.text[:200]}: {error}") from error
@@ -185,6 +186,7 @@ def learn(
 
     products: list[Product] = []
     encoding = Encoding(columns, factors, products, dict(levels or {}), model.constants)
+    table.read_ahead(columns)
     coded = [_learn_factor(encoding, factor, table, whole) for factor in factors]
     position = {factor: f for f, factor in enumerate(factors)}
     spanned: set[frozenset[tuple[int, bool]]] = {frozenset()} if intercept else set()
@@ -237,6 +239,9 @@ def _full_rank_products(
     A factor that spans the intercept is 1 + its reduced columns. Multiply the term out, drop the
     pieces that are there already, and put the others back together.
     """
+    if not any(spans_intercept.values()):
+        spanned.add(frozenset(product := tuple(spans_intercept.items())))
+        return [product]
     options = [[[(f, True)], []] if s else [[(f, False)]] for f, s in spans_intercept.items()]
     pieces = [tuple(itertools.chain(*choice)) for choice in itertools.product(*options)]
     pieces = [piece for piece in pieces if frozenset(piece) not in spanned]

@@ -20,7 +20,7 @@ from formulaic.transforms import TRANSFORMS
 from bayesreg._data.columns import Column, Labels, as_labels, as_numbers, plain_level
 from bayesreg._data.factors import Categories
 from bayesreg._data.tables import Table
-from bayesreg._warnings import DAMAGED
+from bayesreg._warnings import DAMAGED, warn
 
 _ARITHMETIC: dict[type[ast.AST], np.ufunc] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide,
@@ -61,9 +61,9 @@ _LIMITS = {"degree": 50, "df": 1000}
 class UnsupportedError(ValueError):
     """An expression asks for something outside the fixed list."""
 
-    def __init__(self, node: ast.AST) -> None:
+    def __init__(self, node: ast.AST, kind: str = "") -> None:
         super().__init__(
-            f"`{ast.unparse(node)}` is not available in a formula, because a saved result never "
+            f"A formula cannot use {kind}`{ast.unparse(node)}`, because a saved result never "
             "holds or runs code. Compute it as a column of the data and name that column. "
             "Formulas may use arithmetic, comparisons, NumPy's elementwise functions, I, C, Q, "
             f"{', '.join(_STATEFUL)}."
@@ -80,6 +80,12 @@ def parse(expression: str) -> ast.expr:
         raise ValueError(f"`{expression[:200]}` is not a valid expression.") from error
 
 
+def functions(node: ast.AST) -> list[ast.Name]:
+    """Return the bare names that an expression calls."""
+    calls = (child.func for child in ast.walk(node) if isinstance(child, ast.Call))
+    return [function for function in calls if isinstance(function, ast.Name)]
+
+
 def variables(node: ast.AST) -> list[str]:
     """Return the names that an expression reads, of columns or of constants."""
     match node:
@@ -87,10 +93,16 @@ def variables(node: ast.AST) -> list[str]:
             return [str(name)]
         case ast.Call(ast.Attribute(value, "astype")):
             return variables(value)
-        case ast.Call(ast.Name(), args, keywords):
+        case ast.Call(
+            ast.Name() | ast.Attribute(ast.Name("np" | "numpy" | "contr")), args, keywords
+        ):
             return [name for child in [*args, *keywords] for name in variables(child)]
         case ast.Attribute(ast.Name("np" | "numpy" | "contr")):
             return []
+        case ast.Call(ast.Attribute(value), args, keywords):
+            return [name for child in [value, *args, *keywords] for name in variables(child)]
+        case ast.Attribute():
+            return [ast.unparse(node)]  # a name with dots, as R writes them
     return [name for child in ast.iter_child_nodes(node) for name in variables(child)]
 
 
@@ -117,6 +129,8 @@ class Evaluator:
                 return self.table.column(str(name))
             case ast.Attribute() if (name := ast.unparse(node)) in _CONSTANTS | CONTRASTS:
                 return _CONSTANTS[name] if name in _CONSTANTS else CONTRASTS[name]()
+            case ast.Attribute() if ast.unparse(node) in self.table:
+                return self.table.column(ast.unparse(node))
             case ast.BinOp(left, op, right) if type(op) in _ARITHMETIC:
                 return self._apply(_ARITHMETIC[type(op)], [left, right])
             case ast.UnaryOp(op, operand) if type(op) in _ARITHMETIC:
@@ -147,14 +161,14 @@ class Evaluator:
                 raise UnsupportedError(node)
         if name in _UFUNCS and len(operands) == _UFUNCS[name].nin and not node.keywords:
             return self._apply(_UFUNCS[name], operands)
-        functions = _ROWWISE | CONTRASTS | {"C": Categories.declare}
-        known = name in functions or name in _STATISTICS or name in _STATEFUL
+        plain = _ROWWISE | CONTRASTS | {"C": Categories.declare}
+        known = name in plain or name in _STATISTICS or name in _STATEFUL
         if not known or any(word.arg is None or word.arg[0] == "_" for word in node.keywords):
             raise UnsupportedError(node)
         args = [self(operand) for operand in operands]
         keywords = {str(word.arg): self(word.value) for word in node.keywords}
-        if name in functions:
-            return functions[name](*args, **keywords)
+        if name in plain:
+            return plain[name](*args, **keywords)
         if not args:
             raise ValueError(f"{name} needs a column.")
         args[0], key = _number(args[0], ast.unparse(operands[0])), ast.unparse(node)
@@ -174,6 +188,11 @@ class Evaluator:
             if (given.get(argument) or 0) > limit:
                 raise ValueError(f"{argument} can be at most {limit}.")
         state = _revived(self.state.get(key, {}))
+        if transform is TRANSFORMS["bs"] and state and "extrapolation" not in given:
+            keywords["extrapolation"] = "extend"  # as R does; formulaic would refuse the rows
+            low, high = state["lower_bound"], state["upper_bound"]
+            if np.any((args[0] < low) | (args[0] > high)):
+                warn(f"{key} was fitted on {low:g} to {high:g}, and is extrapolated beyond that.")
         value = transform(*args, **keywords, _state=state)
         if key not in self.state:
             self.state[key] = json.loads(json.dumps(state, default=lambda array: array.tolist()))

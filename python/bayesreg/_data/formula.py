@@ -1,6 +1,7 @@
 """Parse a formula into terms, with formulaic."""
 
 import inspect
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -10,19 +11,24 @@ from formulaic.errors import FormulaicError
 
 from bayesreg._data.columns import plain_level
 from bayesreg._data.encoding import Factor, Model
-from bayesreg._data.expressions import CONTRASTS, parse, variables
+from bayesreg._data.expressions import CONTRASTS, UnsupportedError, functions, parse, variables
 from bayesreg._data.tables import Table
 from bayesreg._warnings import listing
+
+# formulaic would take a column named 1 for the intercept, so it parses under this name.
+_ONE = "column named one"
 
 
 def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model:
     """Parse `formula`. Its `.` stands for the columns that are not the response or `reserved`."""
-    available = [name for name in table.names if name not in reserved]
+    available = [_ONE if name == "1" else name for name in table.names if name not in reserved]
+    formula = formula.replace("`1`", f"`{_ONE}`")
     try:
         parsed = Formula(formula, _context={"__formulaic_variables_available__": available})
     except (FormulaicError, SyntaxError) as error:
+        cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # without a terminal's colours
         raise ValueError(
-            f"Cannot read the formula: {error}\nPut `backticks` around a name with spaces or signs."
+            f"Cannot read the formula: {cause}\nPut `backticks` around a name with spaces or signs."
         ) from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
@@ -49,20 +55,23 @@ def _factor(parsed: Any) -> Factor:
     method = parsed.eval_method.value
     if method == "literal":
         raise ValueError(f"The formula has the bare number {parsed.expr}. Scale with I(2 * x).")
-    return Factor(parsed.expr, is_expression=method == "python")
+    return Factor(parsed.expr.replace(_ONE, "1"), is_expression=method == "python")
 
 
 def _columns(factors: list[Factor], table: Table, constants: dict[str, Any]) -> list[str]:
     """Return the columns that factors read, and add the other names they read to `constants`."""
-    columns: dict[str, None] = {}
-    for factor in factors:
-        for name in variables(parse(factor.text)) if factor.is_expression else [factor.text]:
-            if name in table or not factor.is_expression:
+    columns = dict.fromkeys(factor.text for factor in factors if not factor.is_expression)
+    trees = [parse(factor.text) for factor in factors if factor.is_expression]
+    scope = _callers_variables() if trees else {}
+    for tree in trees:
+        for function in functions(tree):
+            if _is_own_function(scope.get(function.id)):
+                raise UnsupportedError(function, "your function ")
+        for name in variables(tree):
+            if name in table or (name not in scope and name not in CONTRASTS):
                 columns[name] = None
-            elif name in (scope := _callers_variables()) and name not in CONTRASTS:
-                constants[name] = _constant(name, scope[name], len(table))
             elif name not in CONTRASTS:
-                columns[name] = None
+                constants[name] = _constant(name, scope[name], len(table))
     table.locate(columns)
     return list(columns)
 
@@ -72,6 +81,12 @@ def _callers_variables() -> Mapping[str, Any]:
     while frame is not None and frame.f_globals.get("__name__", "").startswith("bayesreg."):
         frame = frame.f_back
     return {} if frame is None else {**frame.f_globals, **frame.f_locals}
+
+
+def _is_own_function(value: object) -> bool:
+    """Recognise a function that may differ from the listed one of the same name."""
+    package = str(getattr(value, "__module__", "numpy")).partition(".")[0]
+    return callable(value) and package not in ("numpy", "math", "formulaic", "patsy", "functools")
 
 
 def _constant(name: str, value: Any, rows: int) -> Any:

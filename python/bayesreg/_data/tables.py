@@ -14,6 +14,8 @@ from bayesreg._data.columns import Column, Labels, as_numbers, read_column
 from bayesreg._features import check_distinct
 from bayesreg._warnings import listing
 
+_WIDE = 200
+
 
 @dataclass(frozen=True)
 class Table:
@@ -100,6 +102,13 @@ class Table:
             self._read[name] = read_column(name, self.frame.iloc[:, self.locate([name])[0]])
         return self._read[name]
 
+    def read_ahead(self, names: list[str]) -> None:
+        """Read a wide table's numbers in one step, which costs far less than a step a column."""
+        if len(names) > _WIDE:
+            kinds = [dtype.kind for dtype in self.frame.dtypes]
+            plain = [n for n in names if self.is_plain(n) and kinds[self._positions[n]] != "b"]
+            self._read.update(zip(plain, self.numbers(plain).T if plain else (), strict=True))
+
     def numbers(self, names: list[str]) -> NDArray[Any]:
         """Return numeric columns as a matrix: a view, if the frame holds them as one block."""
         positions = self.locate(names)
@@ -127,6 +136,8 @@ def _through_narwhals(data: Any) -> pd.DataFrame | None:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         return None
+    # pandas leaves its index in Arrow tables and Parquet files as columns with these names.
+    frame = frame.drop([name for name in frame.columns if name.startswith("__index_level_")])
     if frame.columns and all(dtype == nw.Float64 for dtype in frame.schema.values()):
         return pd.DataFrame(frame.to_numpy(), columns=frame.columns, copy=False)
     return pd.DataFrame({s.name: _narwhals_values(s) for s in frame.iter_columns()}, copy=False)
@@ -136,9 +147,9 @@ def _narwhals_values(series: Any) -> Any:
     import narwhals as nw
 
     if series.dtype == nw.Enum:
-        return pd.Categorical(series.to_list(), categories=series.dtype.categories)
+        return pd.Categorical(series.to_numpy(), categories=series.dtype.categories)
     if series.dtype == nw.Categorical:
-        return pd.Categorical(series.to_list())
+        return pd.Categorical(series.to_numpy())
     if series.dtype.is_nested():
         return pd.Series(series.to_list(), dtype=object)
     return series.to_numpy()
