@@ -118,6 +118,7 @@ def test_categories_keep_their_order_and_dropped_rows_leave_none(frame):
         (lambda lazy: br.fit(lazy[["w"]], lazy.sales.repartition(npartitions=2)), "partitions"),
         (lambda lazy: br.fit(lazy[lazy.w < 0], "sales"), "no rows"),
         (lambda lazy: br.fit(lazy.assign(id="id" + lazy.w.astype(str)), "sales"), "identifier"),
+        (lambda _: br.fit(da.ones((10**6, 20_001)), np.ones(10**6)), "^Moments.* 20,000 columns"),
         (lambda lazy: br.fit(lazy, "salse"), "no column 'salse'"),
     ],
 )

@@ -25,9 +25,11 @@ const (
 	smallGram = 2048
 	tallGram  = 5000
 	maxSquare = 8192
-	// A chain's cached and packed columns may each take this much, or a share of a large X.
-	minBudgetBytes = 32 << 20
-	budgetShare    = 1.0 / 24
+	// A chain's cached and packed columns may each take budgetBytes. Where X is read in place to
+	// save memory, they take a share of its size instead.
+	budgetBytes    = 32 << 20
+	budgetShare    = 1.0 / 40
+	minBudgetBytes = 4 << 20
 )
 
 // Work, in about a nanosecond.
@@ -60,12 +62,13 @@ type shape struct {
 func denseShape(x Dense) shape {
 	n, p := float64(x.Rows), float64(x.Cols)
 	bytes := 8 * n * p
-	s := shape{n: x.Rows, p: x.Cols, budget: max(minBudgetBytes, budgetShare*bytes), dot: callCost + n*cachedCost}
+	s := shape{n: x.Rows, p: x.Cols, budget: budgetBytes, dot: callCost + n*cachedCost}
 	s.onGram = p <= smallGram && p <= 16*n || p <= tallGram && 2*p <= n
 	s.scan = n * (elementCost(bytes) - cachedCost)
 	s.fetch = s.scan
 	if bytes > maxCopyBytes && (2*p > n || !s.onGram || bytes > maxTallCopyBytes) {
 		s.layout, s.scan, s.fetch = strided, n*panelCost, n*missCost
+		s.budget = max(minBudgetBytes, budgetShare*bytes)
 		if x.RowStride == 1 {
 			s.scan, s.fetch = 2*n*streamedCost, 2*n*streamedCost
 		}
@@ -83,7 +86,7 @@ func sparseShape(byRow *compressed) shape {
 		pairs += length * (length + 2*callCost)
 	}
 	perColumn := count / max(p, 1)
-	s := shape{layout: sparse, n: byRow.lines(), p: byRow.length, budget: max(minBudgetBytes, budgetShare*12*count)}
+	s := shape{layout: sparse, n: byRow.lines(), p: byRow.length, budget: budgetBytes}
 	s.dot, s.fetch = callCost+perColumn*scatterCost, 2*perColumn*scatterCost
 	s.gramColumn = p + pairs/max(p, 1)*scatterCost
 	s.gram, s.outer = pairs*scatterCost+2*p*p, count*perColumn*scatterCost+2*n*n
@@ -129,8 +132,8 @@ func (s shape) rowsCosts(lasting bool) linear.Costs {
 		Gram: s.gram, Outer: s.outerCost(),
 	}
 	if lasting {
-		// Most members are cached; about one in ten is too new.
-		costs.Cross, costs.Response = 2*lookupCost+(s.dot+s.fetch/4)/10, 2*lookupCost
+		// About a third of the members are too new to be cached, and they share one fetch.
+		costs.Cross, costs.Response = 2*lookupCost+s.dot/3+s.fetch/40, 2*lookupCost
 	}
 	if s.p > maxSquare {
 		costs.Gram = math.Inf(1)

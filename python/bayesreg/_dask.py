@@ -20,7 +20,7 @@ from bayesreg._data.inputs import read_inputs, read_model
 from bayesreg._data.rows import Rows
 from bayesreg._data.tables import Table
 from bayesreg._warnings import quote
-from bayesreg.moments import MAX_COLUMNS, Moments, is_dask, merge, summarize
+from bayesreg.moments import MAX_COLUMNS, Moments, check_width, is_dask, merge, summarize
 
 _FAN_IN = 8
 
@@ -37,19 +37,20 @@ def dask_moments(
     """Return the moments of X, or of a formula on `data`. `given` holds y, weights and offset."""
     formula = X if isinstance(X, str) else None
     if formula is None and data is not None:
-        raise TypeError("With Dask, data= goes with a formula. Else pass y as a Dask column.")
+        raise TypeError("A Dask data= needs a formula. Without one, pass the Dask frame as X.")
     rows = X if formula is None else data
     given = {role: values for role, values in given.items() if values is not None}
     reader, has_categories = _Reader(formula, list(given), intercept, missing), False
     if isinstance(rows, dask.array.Array):
         partitions = _array_partitions(rows, given)
-    elif formula is not None and not hasattr(rows, "columns"):
-        raise TypeError("A formula needs its columns in a data frame.")
+    elif not hasattr(rows, "_meta"):
+        raise TypeError(f"X must be a Dask array or frame, not a {type(rows).__name__}.")
     else:
         frame = rows.to_frame() if rows.ndim == 1 else rows
         header = Table(frame._meta, indexed=True)
         sources = {role: name for role, name in given.items() if isinstance(name, str)}
         model = read_model(X, Rows.of_table(header), sources, "y" in given)
+        check_width(len(model.terms))
         used = header.locate([*model.columns, *model.response_columns, *sources.values()])
         partitions = _frame_partitions(frame[[header.labels[j] for j in sorted(set(used))]], given)
         reader = replace(reader, model=model)
@@ -70,6 +71,7 @@ def dask_moments(
 def _array_partitions(X: Any, given: Mapping[str, Any]) -> list[list[Any]]:
     if X.ndim not in (1, 2):
         raise ValueError(f"X has shape {X.shape}, but must be rows × columns.")
+    check_width(X.shape[1] if X.ndim == 2 else 1)
     if X.ndim == 2 and X.numblocks[1] > 1:
         X = X.rechunk({1: -1} if np.isnan(X.shape[0]) else {0: "auto", 1: -1})
     return _pair(list(X.to_delayed().ravel()), given, None if np.isnan(X.shape[0]) else X.chunks[0])

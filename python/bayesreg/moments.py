@@ -83,6 +83,15 @@ def is_dask(value: object) -> bool:
     return type(value).__module__.startswith("dask")
 
 
+def check_width(columns: int) -> None:
+    """Refuse more columns than moments can hold."""
+    if columns > MAX_COLUMNS:
+        raise ValueError(
+            f"Moments, and so Dask inputs, take up to {MAX_COLUMNS:,} columns, not {columns:,}. "
+            "Pass a wider X to fit as an array or a sparse matrix."
+        )
+
+
 def summarize(inputs: Inputs, cores: int | None, progressbar: bool | None) -> Moments:
     """Return the moments of rows that have been read."""
     with inputs.naming_missing_values():
@@ -134,11 +143,7 @@ def _accumulate(
     parts: Sequence[_native.Data], cores: int | None, progressbar: bool | None
 ) -> _native.MomentArrays:
     columns = parts[0].shape[1]
-    if columns > MAX_COLUMNS:
-        raise ValueError(
-            f"Moments, and so Dask inputs, take up to {MAX_COLUMNS:,} columns, not {columns:,}. "
-            "Pass a wider X to fit as an array or a sparse matrix."
-        )
+    check_width(columns)
     order = columns + 1
     _native.require_memory(3 * 8 * order**2, f"Moments of {columns:,} columns", "Use fewer.")
     means, products = np.empty(order), np.empty((order, order))
