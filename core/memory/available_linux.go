@@ -16,24 +16,24 @@ import (
 // the C allocator. Go's own heap grows in steps of about this size too.
 const threadSpace = 72 << 20
 
-// Available returns the bytes that this process can still take, under the limits of the
-// machine, of its control group and of its address space.
-func Available() float64 {
-	available, ok := procField("/proc/meminfo", "MemAvailable")
+// limits returns the bytes that the machine and the control group still let this process touch,
+// and those that it may still map.
+func limits() (resident, addresses float64) {
+	resident, ok := procField("/proc/meminfo", "MemAvailable")
 	if !ok {
-		available = float64(system.TotalMemory())
+		resident = float64(system.TotalMemory())
 	}
 	if limit, err := memlimit.FromCgroup(); err == nil {
-		resident, _ := procField("/proc/self/status", "RssAnon")
-		available = min(available, float64(limit)-resident)
+		used, _ := procField("/proc/self/status", "RssAnon")
+		resident = min(resident, float64(limit)-used)
 	}
 	var space syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) == nil && space.Cur != math.MaxUint64 {
-		mapped, _ := procField("/proc/self/status", "VmSize")
-		mapped -= metric("/memory/classes/heap/released:bytes") // Go uses these addresses again
-		available = min(available, float64(space.Cur)-mapped-threadSpace*float64(2+runtime.GOMAXPROCS(0)))
+	if syscall.Getrlimit(syscall.RLIMIT_AS, &space) != nil || space.Cur == math.MaxUint64 {
+		return resident, math.Inf(1)
 	}
-	return max(available, 0)
+	mapped, _ := procField("/proc/self/status", "VmSize")
+	mapped -= metric("/memory/classes/heap/released:bytes") // Go uses these addresses again
+	return resident, float64(space.Cur) - mapped - threadSpace*float64(2+runtime.GOMAXPROCS(0))
 }
 
 // procField reads a line such as "MemAvailable: 123 kB", in bytes.

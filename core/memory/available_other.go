@@ -2,7 +2,11 @@
 
 package memory
 
-import system "github.com/pbnjay/memory"
+import (
+	"math"
 
-// Available returns the machine's memory in bytes. These systems grow their swap on demand.
-func Available() float64 { return float64(system.TotalMemory()) }
+	system "github.com/pbnjay/memory"
+)
+
+// limits returns the machine's memory, since these systems grow their swap on demand.
+func limits() (resident, addresses float64) { return float64(system.TotalMemory()), math.Inf(1) }

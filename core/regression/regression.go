@@ -155,9 +155,7 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 		Independent: f.plan.Independent && f.family.Gaussian,
 	}
 	room.Compact = f.options.Keep == "included"
-	workspace := float64(f.options.Chains) * (f.plan.Workspace + f.family.Workspace(f.design))
-	if err := memory.Require(workspace+chain.Workspace(model, f.options.Options),
-		fmt.Sprintf("the working memory of %d chains", f.options.Chains)); err != nil {
+	if err := f.requireMemory(model, room); err != nil {
 		return nil, err
 	}
 	result := &Result{Draws: room, Columns: f.describeColumns(), Report: Report{
@@ -171,4 +169,21 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 	result.Width = len(result.Draws.Beta) / (f.options.Chains * f.options.Draws)
 	f.average(result.Columns.Averages, samplers)
 	return result, nil
+}
+
+// requireMemory checks the workspaces and the draws together. Compact draws are checked as they grow.
+func (f *fit) requireMemory(model chain.Model, room chain.Draws) error {
+	chains := f.options.Chains
+	bytes := float64(chains)*(f.plan.Workspace+f.family.Workspace(f.design)) + chain.Workspace(model, f.options.Options)
+	draws := 8 * float64(chains*f.options.Draws) * float64(model.Columns)
+	switch {
+	case room.Compact:
+		draws = 0
+	case model.Selects:
+		draws *= 9.0 / 8
+	}
+	if room.Beta == nil {
+		return memory.Require(bytes+draws, fmt.Sprintf("%d chains and their draws", chains))
+	}
+	return memory.RequireBeside(draws, bytes, fmt.Sprintf("%d chains, beside their draws,", chains))
 }

@@ -11,7 +11,12 @@ from .library import load
 
 Floats: TypeAlias = NDArray[np.float64]
 
-_C_TYPES = {"float64": "double", "int8": "int8_t", "int32": "int32_t", "int64": "int64_t"}
+_C_TYPES: dict[np.dtype[Any], str] = {
+    np.dtype(np.float64): "double[]",
+    np.dtype(np.int8): "int8_t[]",
+    np.dtype(np.int32): "int32_t[]",
+    np.dtype(np.int64): "int64_t[]",
+}
 
 
 class MomentArrays(NamedTuple):
@@ -31,7 +36,7 @@ def pointer(array: NDArray[Any] | None) -> Any:
     """Return a pointer to a C-contiguous array, which keeps the array alive; NULL for None."""
     if array is None:
         return ffi.NULL
-    return ffi.from_buffer(_C_TYPES[array.dtype.name] + "[]", array)
+    return ffi.from_buffer(_C_TYPES[array.dtype], array)
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,9 @@ def fit(
     )
 
     def packed(name: str, width: int) -> NDArray[Any]:
-        return arrays[name][: chains * draws * width].reshape(chains, draws, width)
+        # This frees the spare room in place. Only the finished call has other references.
+        arrays[name].resize((chains, draws, width), refcheck=False)
+        return arrays[name]
 
     scalars = packed("scalars", len(report["scalars"]))
     return Fit(
