@@ -108,7 +108,8 @@ func (r *run) converge() Verdict {
 	r.thin = r.plannedThin(pilot)
 	r.sample(0)
 	if r.Draws < 2*diagnostics.MinDraws {
-		return Verdict{Converged: pilot.settled}
+		// Only the pilot can be judged, and a warm-up of the user's own length is not held to that.
+		return Verdict{Converged: pilot.settled || r.Tune != nil}
 	}
 	for {
 		verdict := r.judge()

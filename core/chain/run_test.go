@@ -127,6 +127,21 @@ func TestFewDrawsDoNotBurnTheBudget(t *testing.T) {
 	}
 }
 
+func TestShortRunsOfIndependentDrawsSeldomRaiseAnAlarm(t *testing.T) {
+	for _, shape := range [][2]int{{1, 10}, {4, 10}, {2, 50}, {1, 200}, {16, 100}} {
+		alarms := 0
+		for seed := range uint64(50) {
+			options := chain.Options{Chains: shape[0], Draws: shape[1], Tune: new(1), Thin: 1, Seed: seed}
+			if _, report := run(t, toyModel(10, 1), options); !report.Verdict.Converged {
+				alarms++
+			}
+		}
+		if alarms > 7 { // a rate of 5% passes 997 times in 1,000
+			t.Errorf("%v: %d alarms in 50 runs", shape, alarms)
+		}
+	}
+}
+
 func TestALongRunIsJudgedOnAllOfItsLength(t *testing.T) {
 	options := defaults
 	options.Draws, options.Thin = 10_001, 1

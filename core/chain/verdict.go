@@ -58,11 +58,11 @@ type standard struct{ excess, ess float64 }
 // newStandard returns the targets for the worst of count quantities. The targets are eased
 // only as far as chance alone would otherwise fail chains that mix well.
 func newStandard(chains, draws, count int) standard {
-	// With m half-chains, 2(R̂ − 1) is about (m/ESS)·χ²ₘ₋₁/(m − 1) − m/total.
+	// With m half-chains, R̂² − 1 is about (m/ESS)·F − m/total, where F is the ratio of the variances
+	// between and within them.
 	halves, total := float64(2*chains), float64(chains*draws)
-	worstOf := func(count int) float64 {
-		return distuv.ChiSquared{K: halves - 1}.Quantile(1-0.01/float64(count)) / (halves - 1)
-	}
+	ratio := distuv.F{D1: halves - 1, D2: min(total-halves, 1e4)}
+	worstOf := func(count int) float64 { return ratio.Quantile(1 - 0.01/float64(count)) }
 	one := worstOf(1)
 	chance := 1.0
 	if count > 1 {
@@ -71,7 +71,7 @@ func newStandard(chains, draws, count int) standard {
 	// Short chains are asked only for what they would show if most of their draws were effective.
 	return standard{
 		excess: chance * max(TargetRHat-1, halves/total*(1.5*one-1)/2),
-		ess:    min(TargetESS, total/(2+14/math.Sqrt(total))) / math.Sqrt(chance),
+		ess:    min(TargetESS, total/(1.5+30/math.Sqrt(total))) / math.Sqrt(chance),
 	}
 }
 
@@ -92,7 +92,7 @@ func (s standard) assess(summary diagnostics.Summary) Offender {
 	}
 	rHat := min(summary.RHat, maxRHat)
 	// Chains that never meet say no more of the run that they need than that it is much longer.
-	shortfall := max(s.ess/summary.Bulk, min(rHat-1, 1)/s.excess) / rarity(summary)
+	shortfall := max(s.ess/summary.Bulk, min(rHat-1, max(1, 2*s.excess))/s.excess) / rarity(summary)
 	return Offender{RHat: rHat, ESS: summary.Bulk, shortfall: shortfall}
 }
 
