@@ -48,15 +48,15 @@ func bayesreg_moments(parts *C.bayesreg_data, count C.int64_t, settings *C.char,
 
 // accumulate returns the moments of X and y − offset.
 func accumulate(data regression.Data, cores int, control *task.Control) (*design.Moments, error) {
-	y := data.Outcome.Y
-	if data.Outcome.Trials != nil {
+	y := data.Y
+	if data.Trials != nil {
 		return nil, design.ErrNeedsRows
 	}
-	if offset := data.Outcome.Offset; offset != nil {
+	if offset := data.Offset; offset != nil {
 		if err := memory.Require(8*float64(len(y)), "y − offset"); err != nil {
 			return nil, err
 		}
 		y = floats.SubTo(make([]float64, len(y)), y, offset)
 	}
-	return design.Accumulate(data.X, y, design.Options{Weights: data.Outcome.Weights, Cores: cores, Control: control})
+	return design.Accumulate(data.X, y, design.Options{Weights: data.Weights, Cores: cores, Control: control})
 }

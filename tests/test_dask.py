@@ -101,10 +101,10 @@ def test_categories_keep_their_order_and_dropped_rows_leave_none(frame):
     frame["region"] = pd.Categorical(
         frame.region, ["unused", "west", "up", "south", "north", "east"]
     )
-    frame.loc[[0, 50], "price"] = np.nan
-    with pytest.raises(ValueError, match=r"partition (1: 'price'.* row 0|4: 'price'.* row 50)"):
+    frame.loc[0, "price"] = np.nan  # the only row in the west
+    with pytest.raises(ValueError, match=r"partition 1: 'price'.* row 0"):
         br.fit(partitioned(frame), "sales")
-    with pytest.warns(br.DataWarning, match="Dropped 2"):
+    with pytest.warns(br.DataWarning, match="Dropped 1"):
         fits = [br.fit(X, "sales", missing="drop", **EXACT) for X in (partitioned(frame), frame)]
     assert_same_draws(*fits)
 

@@ -164,7 +164,10 @@ class _Reader:
         rows = Rows.of_table(table)
         values = rows.vectors(dict(zip(self.roles, vectors, strict=True)), table).values()
         gaps = [mask for _, mask in rows.gaps(table.names, scan=True)]
-        table = table.take(~np.any([np.zeros(len(rows)), *gaps, *map(is_missing, values)], axis=0))
+        incomplete = np.any([np.zeros(len(rows)), *gaps, *map(is_missing, values)], axis=0)
+        if incomplete.any() and self.missing != "drop":
+            self.moments(frame, *vectors)  # raises the error that names the missing value
+        table = table.take(~incomplete)
         encoding, found = Encoding(constants=self.model.constants), {}
         for factor in {f for term in self.model.terms for f in term} if len(table) else ():
             value = encoding.evaluate(factor, table, learning=True)
