@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -55,28 +56,44 @@ def measure(case: Case, seconds: float, longest: float, seeds: int = 3) -> Measu
     return isolated(_measure, case, seconds, longest, seeds, limit=60 + 15 * longest)
 
 
-def _measure(case: Case, seconds: float, longest: float, seeds: int) -> Measurement:
-    X, y = workloads.load(case.workload)
-    options = PRIORS[case.prior](X.shape[1])
+def _options(case: Case, n: int, p: int) -> dict[str, Any]:
+    options = PRIORS[case.prior](p)
     if case.family == "gaussian" and isinstance(options["prior"], br.SpikeSlab | br.SSVS):
         options["noise"] = br.Noise()
-    options.update(family=case.family, chains=1, cores=1, progressbar=False)
+    if case.prior in ("spikeslab", "learnt") and p > n:
+        options["keep"] = "included"
+    return options | {"family": case.family, "chains": 1, "cores": 1, "progressbar": False}
+
+
+def _traces(case: Case, posterior: Any) -> dict[str, np.ndarray]:
+    """Pick σ, the global scale or model size, and the ten largest coefficients."""
+    scalars = ("sigma", "weight") if case.prior == "normal" else SCALARS
+    traces = {name: posterior[name].to_numpy()[0] for name in scalars if name in posterior}
+    beta, names = posterior["beta"].to_numpy()[0], posterior["feature"].to_numpy()
+    means = beta.mean(axis=0)
+    return traces | {str(names[j]): beta[:, j] for j in np.argsort(-abs(means))[:10] if means[j]}
+
+
+def _measure(case: Case, seconds: float, longest: float, seeds: int) -> Measurement:
+    X, y = workloads.load(case.workload)
+    options = _options(case, *X.shape)
+    fit = partial(br.fit, X, y, **options)
+    most = most_draws(X.shape[1]) * (4 if "keep" in options else 1)  # most columns are not kept
     latest: dict[str, Any] = {}
 
     def sampler(size: Size, seed: int) -> Run:
         with Meter() as meter:
-            posterior = br.fit(
-                X, y, draws=size.draws, tune=size.tune, thin=size.thin, random_seed=seed, **options
-            ).posterior
-        beta = posterior["beta"].to_numpy()[0]
-        means = beta.mean(axis=0)
-        scalars = ("sigma", "weight") if case.prior == "normal" else SCALARS
-        traces = {name: posterior[name].to_numpy()[0] for name in scalars if name in posterior}
-        traces |= {f"beta[{j}]": beta[:, j] for j in np.argsort(-abs(means))[:10] if means[j]}
-        latest.update(sds=beta.std(axis=0), settings=json.loads(posterior.attrs["bayesreg"]))
-        return Run(size, meter.cpu, meter.peak, *smallest_ess(traces), means)
+            idata = fit(draws=size.draws, tune=size.tune, thin=size.thin, random_seed=seed)
+        beta = idata.posterior["beta"].isel(chain=0)
+        means, latest["sds"] = (
+            moment.reindex(feature=idata.feature_stats["feature"], fill_value=0).to_numpy()
+            for moment in (beta.mean("draw", skipna=False), beta.std("draw", skipna=False))
+        )
+        latest["algorithm"] = json.loads(idata.posterior.attrs["bayesreg"])["algorithm"]
+        ess, slowest = smallest_ess(_traces(case, idata.posterior))
+        return Run(size, meter.cpu, meter.peak, ess, slowest, means)
 
-    first = grow(sampler, sampler(Size(100), SEEDS[0]), seconds, longest, most_draws(X.shape[1]))
+    first = grow(sampler, sampler(Size(100), SEEDS[0]), seconds, longest, most)
     runs = [first, *(sampler(first.size, seed) for seed in SEEDS[1:seeds])]
-    figures = digest(runs) | {"algorithm": latest["settings"]["algorithm"]}
+    figures = digest(runs) | {"algorithm": latest["algorithm"]}
     return Measurement(figures, np.mean([run.means for run in runs], axis=0), latest["sds"])

@@ -14,7 +14,7 @@ from bench.peers.roster import Peer
 from bench.subject import Case
 
 HERE = Path(__file__).resolve().parent
-STARTUP_SECONDS = 90
+STARTUP_SECONDS = 180
 
 
 def write_data(folder: Path, X: np.ndarray, y: np.ndarray) -> None:
