@@ -89,7 +89,7 @@ def compare(family: str, case: Case) -> float:
         for idata in (result, sample_pymc(family, X, case))
     )
     theirs.index = ours.index
-    table = ours[["mean", "sd"]].join(theirs[["mean", "sd"]], rsuffix="_pymc")
+    table = ours[["mean", "sd"]].assign(mean_pymc=theirs["mean"], sd_pymc=theirs["sd"])
     for name in ("mean", "sd"):
         error = np.hypot(ours[f"mcse_{name}"], theirs[f"mcse_{name}"])
         table[f"z_{name}"] = (ours[name] - theirs[name]) / error

@@ -84,13 +84,5 @@ func (moves mixture) tune() {
 	}
 }
 
-// leader returns the move that is picked most.
-func (moves mixture) leader() *move {
-	leader := moves[0]
-	for _, m := range moves {
-		if m.chance > leader.chance {
-			leader = m
-		}
-	}
-	return leader
-}
+// load is the work that the prior is expected to do for this move, in an average step.
+func (m *move) load() float64 { return m.chance * float64(m.inner) * m.sweepWork / max(m.sweeps, 1) }

@@ -3,8 +3,6 @@ package family
 import (
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"bayesreg/core/linalg"
 )
 
@@ -40,7 +38,6 @@ type studentChain struct {
 	squares []float64 // weight·residual²/σ²
 	logNu   float64
 	slider  slider
-	terms   [block]float64
 }
 
 // Sweep implements Chain. It draws ν with the λ integrated out, then the λ, then all else.
@@ -73,24 +70,16 @@ func (c *studentChain) logDensity(logNu float64) float64 {
 	if nu < leastNu {
 		return math.Inf(-1)
 	}
-	sum, inverse := 0.0, 1/nu
-	for start := 0; start < len(c.squares); start += block {
-		terms := c.terms[:copy(c.terms[:], c.squares[start:])]
-		for i, square := range terms {
-			terms[i] = 1 + square*inverse
-		}
-		linalg.Log(terms, terms)
-		sum += floats.Sum(terms)
-	}
 	upper, _ := math.Lgamma((nu + 1) / 2)
 	lower, _ := math.Lgamma(nu / 2)
-	return nuShape*logNu - nuRate*nu + float64(c.design.N)*(upper-lower-logNu/2) - (nu+1)/2*sum
+	return nuShape*logNu - nuRate*nu + float64(c.design.N)*(upper-lower-logNu/2) - (nu+1)/2*linalg.SumLog1p(1/nu, c.squares)
 }
 
 // Tune implements Chain.
 func (c *studentChain) Tune() {
 	c.slider.tune()
 	c.Sampler.Tune()
+	c.draw(&c.now, c.latent) // tuning may have moved β
 }
 
 // Intercept implements Chain.

@@ -61,10 +61,16 @@ func (c *logitChain) Tune() {
 	if c.parameter != nil {
 		c.parameter.tune()
 	}
-	// The prior weighs its moves by the costs of the problem that it will see most.
-	rows, _ := c.moves.leader().pose(c.rng, c.now.eta)
+	// The prior weighs its moves by the costs of the problem that it will spend most on.
+	busiest := &c.plain
+	if c.fixed.load() > c.plain.load()+c.calibrated.load() {
+		busiest = &c.fixed
+	}
+	rows, _ := busiest.pose(c.rng, c.now.eta)
 	c.bind(rows)
+	c.proposer.Save() // tuning may move it, under a stand-in
 	c.proposer.Tune()
+	c.finish(false, 0)
 	clear(c.averages)
 	c.sweeps, c.windowWork = 0, 0
 }
