@@ -33,11 +33,22 @@ type ternaryColumn struct {
 // encode returns X as ternary, or nil if it is not.
 func (x Dense) encode(d *Design) *ternary {
 	n, p, words := x.Rows, len(d.Kept), (x.Rows+63)/64
+	// The first few columns rule out most data before any memory is spent on it.
+	var others atomic.Int64
+	enough := func() bool { return others.Load() > maxOthers }
+	x.eachColumn(d, d.Kept[:min(p, 2*maxOthers)], enough, func(_ int, values []float64) {
+		if _, _, ok := encodeColumn(make([]trits, words), values); !ok {
+			others.Add(1)
+		}
+	})
+	if others.Swap(0) > maxOthers {
+		return nil
+	}
+
 	require(16*float64(p)*float64(words+3), "X as bits")
 	t := &ternary{words, make([]trits, p*words), make([]ternaryColumn, p)}
 	root := math.Sqrt(float64(n))
-	var others atomic.Int64
-	x.eachColumn(d, d.Kept, func() bool { return others.Load() > maxOthers }, func(j int, values []float64) {
+	x.eachColumn(d, d.Kept, enough, func(j int, values []float64) {
 		half, sum, ok := encodeColumn(t.bits[j*words:][:words], values)
 		if !ok {
 			others.Add(1)
@@ -47,7 +58,7 @@ func (x Dense) encode(d *Design) *ternary {
 		unit := half / d.Scale[j]
 		t.columns[j] = ternaryColumn{unit: unit, sum: unit * sum / root, mean: root * (d.means[d.Kept[j]] - d.Mean[j]) / d.Scale[j]}
 	})
-	if others.Load() > maxOthers {
+	if enough() {
 		return nil
 	}
 	for j := range t.columns {
