@@ -19,7 +19,7 @@ EITHER = ("mcmc", "exact")
 COMPUTED = [
     ({"prior": br.Normal(weight=1, diagonal_shrinkage=0.5), **WAVES}, EITHER),
     ({"prior": br.SpikeSlab(**HALF), **WAVES}, EITHER),
-    ({"prior": br.SSVS(**HALF), **WAVES}, ("mcmc",)),
+    ({"prior": br.SSVS(**HALF), **WAVES}, EITHER),
     ({}, ("auto", "mcmc")),
     ({"prior": br.Normal()}, ("auto",)),
     ({"prior": br.SSVS()}, ("auto",)),

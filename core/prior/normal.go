@@ -14,8 +14,12 @@ import (
 	"bayesreg/core/subset"
 )
 
-// minLatentWeight keeps the posterior mean finite when classes are separated.
-const minLatentWeight = 0.01
+const (
+	// minLatentWeight keeps the posterior mean finite when classes are separated.
+	minLatentWeight = 0.01
+	// minWeightPerRow keeps P above the rounding in G. Only a perfect fit comes near it.
+	minWeightPerRow = 1e-12
+)
 
 // Normal is β | σ² ~ N(Mean, σ²P⁻¹), with P = (weight/n)[(1 − w)G + w·diag(G)].
 // It is a prior of its own, and the slab of [SpikeSlab] and [SSVS].
@@ -46,7 +50,8 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 		g.weight.Shape = check.positive("the weight's Gamma shape", &n.WeightPrior.Shape, 0)
 		g.weight.Rate = check.positive("the weight's Gamma rate", &n.WeightPrior.Rate, 0)
 	}
-	if setting.Noise.Known {
+	rows, _ := setting.Data().Dims()
+	if g.weight.Min = minWeightPerRow * float64(rows); setting.Noise.Known {
 		g.weight.Min = minLatentWeight
 	}
 	if n.DiagonalShrinkage != nil {
@@ -67,7 +72,6 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 		setPrecision(check, &g.slab, n.Precision, setting)
 		return g
 	}
-	rows, _ := setting.Data().Dims()
 	g.slab.Diagonal, g.slab.Coupling = slices.Repeat([]float64{1}, len(setting.Kept)), (1-g.diagonal)/float64(rows)
 	return g
 }

@@ -92,6 +92,9 @@ func TestSelectionPriorsMatchEnumeration(t *testing.T) {
 			c.exact.SpikeRatio = 15
 			exact, ssvs := data.Enumerate(c.exact), prior.SSVS{SpikeSlab: c.prior, SpikeRatio: new(15.0)}
 			t.Run("continuous", func(t *testing.T) { check(t, exact, ssvs, data.Setting("auto", false), "collapsed") })
+			if c.exact.Weight > 0 {
+				t.Run("continuous, exact", func(t *testing.T) { check(t, exact, ssvs, data.Setting("auto", true), "enumeration") })
+			}
 		})
 	}
 }

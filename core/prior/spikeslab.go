@@ -26,37 +26,47 @@ type SpikeSlab struct {
 }
 
 // Plan implements Prior.
-func (s SpikeSlab) Plan(setting Setting) (*Plan, error) {
-	posterior, plan, err := s.prepare(setting)
+func (s SpikeSlab) Plan(setting Setting) (*Plan, error) { return s.plan(setting, 0) }
+
+// plan serves the point-mass spike, whose spikeRatio is 0, and the continuous one.
+func (s SpikeSlab) plan(setting Setting, spikeRatio float64) (*Plan, error) {
+	posterior, err := s.posterior(setting)
 	if err != nil {
 		return nil, err
 	}
-	plan.Sparse = true
+	plan := &Plan{
+		Algorithm: "collapsed", Selects: true, Sparse: spikeRatio == 0,
+		Inclusion: posterior.PriorInclusion(), Workspace: subset.Workspace(len(setting.Kept)),
+	}
+	if posterior.Weight.Fixed == 0 {
+		plan.Global = "weight"
+	}
 	terms, enumerable := len(posterior.Terms.Columns), setting.Gaussian && posterior.Weight.Fixed > 0
 	// Enumeration pays for each model about what a sweep pays for each term.
-	faster := math.Exp2(float64(terms)) <= float64(setting.Draws*(terms+1))
+	faster := terms <= spikeslab.MaxEnumerated && math.Exp2(float64(terms)) <= float64(setting.Draws*(terms+1)) &&
+		(plan.Sparse || len(setting.Kept) <= 2*spikeslab.MaxEnumerated)
 	switch exact := setting.Method == "exact"; {
 	case exact && !enumerable:
 		return nil, errNotEnumerable
 	case exact && terms > spikeslab.MaxEnumerated:
 		return nil, fmt.Errorf(`method="exact" takes at most %d selectable terms, and there are %d: use method="auto"`,
 			spikeslab.MaxEnumerated, terms)
-	case exact || setting.Method != "mcmc" && enumerable && faster && terms <= spikeslab.MaxEnumerated:
-		models, err := posterior.Enumerate(setting.Data, setting.Cores)
+	case exact || setting.Method != "mcmc" && enumerable && faster:
+		models, err := posterior.Enumerate(setting.Data, spikeRatio, setting.Cores)
 		if err != nil {
 			return nil, err
 		}
 		plan.Algorithm, plan.Independent = "enumeration", true
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return models.NewSampler(rng) }
-	default:
-		plan.Algorithm = "collapsed"
+	case plan.Sparse:
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewSampler(rng) }
+	default:
+		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewContinuous(rng, spikeRatio) }
 	}
 	return plan, nil
 }
 
-// prepare does what the point-mass spike and the continuous one share.
-func (s SpikeSlab) prepare(setting Setting) (*spikeslab.Posterior, *Plan, error) {
+func (s SpikeSlab) posterior(setting Setting) (*spikeslab.Posterior, error) {
 	var check checker
 	slab := s.Slab.resolve(&check, setting, 0.5)
 	labels := s.labels(&check, setting)
@@ -66,22 +76,14 @@ func (s SpikeSlab) prepare(setting Setting) (*spikeslab.Posterior, *Plan, error)
 		checkChances(&check, chances, labels, setting)
 	}
 	if check.err != nil {
-		return nil, nil, check.err
+		return nil, check.err
 	}
 	config := slab.config(setting, subset.NewTerms(labels))
 	config.Inclusion = s.inclusion(&check, config.Terms, chances)
 	if check.err != nil {
-		return nil, nil, check.err
+		return nil, check.err
 	}
-	posterior, err := spikeslab.New(config, setting.Data())
-	if err != nil {
-		return nil, nil, err
-	}
-	plan := &Plan{Selects: true, Inclusion: posterior.PriorInclusion(), Workspace: subset.Workspace(len(labels))}
-	if slab.weight.Fixed == 0 {
-		plan.Global = "weight"
-	}
-	return posterior, plan, nil
+	return spikeslab.New(config, setting.Data())
 }
 
 // labels gives each kept column the label of its term. A group with a forced column is forced.

@@ -1,10 +1,5 @@
 package prior
 
-import (
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
-)
-
 // SSVS is [SpikeSlab] with a continuous spike (George and McCulloch 1993): an excluded
 // coefficient is N(0, σ²/(c·Pⱼⱼ)), with P at weight 1 if the weight is learnt.
 type SSVS struct {
@@ -22,14 +17,5 @@ func (s SSVS) Plan(setting Setting) (*Plan, error) {
 	if check.err != nil {
 		return nil, check.err
 	}
-	if setting.Method == "exact" {
-		return nil, errNotEnumerable
-	}
-	posterior, plan, err := s.prepare(setting)
-	if err != nil {
-		return nil, err
-	}
-	plan.Algorithm = "collapsed"
-	plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewContinuous(rng, ratio) }
-	return plan, nil
+	return s.plan(setting, ratio)
 }

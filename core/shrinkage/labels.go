@@ -22,11 +22,11 @@ func newLabels(s *Sampler) labels {
 	return labels{Sampler: s, model: subset.NewModel(subset.Slab{Diagonal: make([]float64, len(s.Units))}, s.Noise, s.Control)}
 }
 
-// setThreshold puts the threshold at n·u = least, or as much higher as it takes for the
+// setThreshold puts the threshold at ⟨xⱼ, xⱼ⟩·u = least, or as much higher as it takes for the
 // large columns to cost no more than a scan.
 func (l *labels) setThreshold(least float64) {
-	affordable := 8 + min(math.Cbrt(knob("A", 10)*l.scanWork()), math.Sqrt(l.scanWork()/(l.costs.Cross+0.1)), 300)
-	l.most, l.threshold = 4*int(affordable), least/l.rows
+	affordable := 8 + min(math.Cbrt(10*l.scanWork()), math.Sqrt(l.scanWork()/(l.costs.Cross+0.1)), 300)
+	l.most, l.threshold = 4*int(affordable), least/l.information
 	for range 200 {
 		expected := 0.0
 		for j := range l.Units {

@@ -7,8 +7,8 @@ import (
 	"bayesreg/core/subset"
 )
 
-// rescaleThreshold is the n·vⱼ from which a coefficient is better held than scaled with τ.
-const rescaleThreshold = 2
+// rescaleThreshold is the ⟨xⱼ, xⱼ⟩·vⱼ from which a coefficient is better held than scaled with τ.
+const rescaleThreshold = 3
 
 // rescaleMove moves σ, and then τ, each together with all the small coefficients. Their prior
 // does not notice, and with the large ones integrated out the residual is quadratic in the factor.
@@ -19,7 +19,7 @@ type rescaleMove struct {
 }
 
 func (m *rescaleMove) tune() {
-	if m.setThreshold(knob("T", rescaleThreshold)); m.Local == nil {
+	if m.setThreshold(rescaleThreshold); m.Local == nil {
 		m.threshold = math.Inf(1) // a ridge's variances all move with τ
 	}
 }
@@ -28,7 +28,7 @@ func (m *rescaleMove) tune() {
 func (m *rescaleMove) signal() float64 {
 	sum := 0.0
 	for j := range m.Units {
-		sum += m.rows * m.raw(j) / (1 + m.raw(j)/m.threshold)
+		sum += m.information * m.raw(j) / (1 + m.raw(j)/m.threshold)
 	}
 	return sum
 }

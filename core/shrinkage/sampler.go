@@ -1,12 +1,12 @@
 // Package shrinkage samples global-local priors: βⱼ ~ N(0, σ²vⱼ), with vⱼ = τ²λⱼ².
 //
-// A sweep is made of four moves, each of which leaves the posterior unchanged:
+// A cost model builds the sweep from these moves, each of which keeps the posterior:
 //
-//   - scan updates each (λⱼ, βⱼ) given the other coefficients;
+//   - scan updates each (λⱼ, βⱼ) given the other coefficients, and updateLocals each λⱼ given βⱼ;
 //   - recentre updates τ with every vⱼ held;
-//   - split integrates out the few large coefficients, then rescales the small ones with τ
-//     and σ, and trades columns between large and small;
-//   - block integrates out all of β to update τ and σ, where that is worth its cost.
+//   - rescale moves τ and σ with the small coefficients, the large ones integrated out;
+//   - trade changes which coefficients are large;
+//   - block updates τ and σ with all of β integrated out.
 package shrinkage
 
 import (
@@ -43,15 +43,16 @@ type Config struct {
 // Sampler is one chain.
 type Sampler struct {
 	Config
-	rng     *random.Rand
-	fit     linear.Fit
-	fitted  bool // whether the running fit is up to date
-	costs   linear.Costs
-	rows    float64
-	lambda2 []float64
-	tau2    float64
-	sigma   float64
-	work    float64
+	rng    *random.Rand
+	fit    linear.Fit
+	fitted bool // whether the running fit is up to date
+	costs  linear.Costs
+	// rows is n, and information is a typical ⟨xⱼ, xⱼ⟩, which latent weights make differ from it.
+	rows, information float64
+	lambda2           []float64
+	tau2              float64
+	sigma             float64
+	work              float64
 
 	moves   []func(backward bool)
 	rescale rescaleMove
@@ -123,40 +124,6 @@ func (s *Sampler) refit() {
 		s.fit.Reset()
 		s.fitted = true
 		s.work += float64(len(s.Units)) * s.costs.AddFit
-	}
-}
-
-// scanWork is the cost of one scan.
-func (s *Sampler) scanWork() float64 {
-	return float64(len(s.Units)) * (45 + s.costs.Fit + s.costs.AddFit)
-}
-
-// choose picks the moves of a sweep.
-func (s *Sampler) choose() {
-	s.rescale.tune()
-	_, byRows, blockWork := blockShape(s.fit.Problem)
-	// The more signal the small coefficients fit between them, the less a scan can move them
-	// or τ. Latent weights pin both just as much, which leaves a block move by rows no gain.
-	worth := 10 + s.rescale.signal()/4
-	if byRows && s.Noise.Known {
-		worth = 2
-	}
-	switch scans := blockWork / s.scanWork(); {
-	case !s.Spiky && scans < worth:
-		s.moves = []func(bool){s.updateLocals, s.recentre, s.block.move}
-	case !s.Spiky:
-		s.moves = []func(bool){s.scan, s.updateLocals, s.rescale.move, s.recentre}
-	case !byRows && scans < knob("B", 3):
-		s.moves = []func(bool){s.scan, s.updateLocals, s.recentre, s.block.move}
-	default:
-		s.trade.tune()
-		s.moves = []func(bool){s.trade.move}
-		for range int(knob("R", 1)) {
-			s.moves = append(s.moves, s.scan, s.updateLocals, s.rescale.move)
-		}
-		if knob("C", 1) == 1 {
-			s.moves = append(s.moves, s.recentre)
-		}
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"bayesreg/core/linear"
 )
 
-// negligible is the n·vⱼ below which a coefficient does next to nothing to the fit.
+// negligible is the ⟨xⱼ, xⱼ⟩·vⱼ below which a coefficient does next to nothing to the fit.
 const negligible = 0.1
 
 // scan offers each λⱼ a draw from its prior, with βⱼ integrated out, and then redraws βⱼ.
@@ -17,7 +17,7 @@ const negligible = 0.1
 func (s *Sampler) scan(backward bool) {
 	s.refit()
 	visitWork := 30 + s.costs.Fit + s.costs.AddFit
-	least, perVariance := max(knob("F", 0.04), 12/(s.costs.Fit+s.costs.AddFit)), s.rows*s.tau2/knob("N", negligible)
+	least, perVariance := max(0.15, 12/(s.costs.Fit+s.costs.AddFit)), s.information*s.tau2/negligible
 	if s.Local == nil {
 		least = 1
 	}
@@ -62,7 +62,7 @@ func (s *Sampler) updateLocals(bool) {
 	}
 	least, scale := 0.0, 1/(s.sigma*s.sigma*s.tau2)
 	if s.Spiky {
-		least = negligible * s.sigma * s.sigma / s.rows
+		least = negligible * s.sigma * s.sigma / s.information
 	}
 	for j, beta := range s.fit.Beta {
 		if beta*beta >= least {

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// tradeThreshold is the n·vⱼ from which a scan seldom reaches a variance.
-	tradeThreshold = 10
+	// tradeThreshold is the ⟨xⱼ, xⱼ⟩·vⱼ from which a scan seldom reaches a variance.
+	tradeThreshold = 20
 	// farOut is the multiple of the threshold beyond which a variance cannot be traded as a small one.
 	farOut = 100
 )
@@ -28,6 +28,7 @@ type tradeMove struct {
 	pinned       []float64 // ±Inf for a column whose label cannot change, else 0
 	typical      float64   // the pseudo-prior's median variance
 	logLarge     average
+	tuned        bool
 }
 
 func newTradeMove(s *Sampler) *tradeMove {
@@ -110,11 +111,12 @@ func (t *tradeMove) move(backward bool) {
 	}
 }
 
+// tune plans the walk, which until then would flip every column in every sweep.
 func (t *tradeMove) tune() {
-	if t.logLarge.count > 0 {
-		t.typical = math.Exp(t.logLarge.mean())
-		t.givenBoth(func() { t.walker.Tune(knob("W", 1) * t.scanWork()) })
-	}
-	t.logLarge = average{}
-	t.setThreshold(knob("U", tradeThreshold))
+	t.typical, t.logLarge = math.Exp(t.logLarge.mean())*min(t.logLarge.count, 1), average{}
+	t.setThreshold(tradeThreshold)
+	t.givenBoth(func() {
+		t.walker.Tune(t.scanWork())
+		t.tuned = true
+	})
 }

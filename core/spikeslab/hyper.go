@@ -45,7 +45,7 @@ func (w Weight) LogDensity(logWeight float64, columns int) float64 {
 // draw returns the weight given energy = (β − mean)ᵀP(β − mean)/σ² at weight 1.
 func (w Weight) draw(rng *random.Rand, columns int, energy float64) float64 {
 	rate := w.RateAt(columns) + energy/2
-	return max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, 1e-200)
+	return max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, w.Min)
 }
 
 // oddsTable holds the parts of p(γ)·p(weight | γ) that do not change, for all chains.

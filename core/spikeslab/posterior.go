@@ -41,7 +41,7 @@ func New(config Config, data linear.Problem) (*Posterior, error) {
 	if len(p.Terms.Always) > subset.MaxSize {
 		return nil, subset.ErrTooLarge
 	}
-	model := p.newModel()
+	model := p.newModel(p.Slab())
 	model.Load(data, nil)
 	for _, j := range p.Terms.Always {
 		if math.IsInf(model.Add(j), -1) {
@@ -51,8 +51,8 @@ func New(config Config, data linear.Problem) (*Posterior, error) {
 	return p, nil
 }
 
-func (p *Posterior) newModel() *subset.Model {
-	model := subset.NewModel(p.Slab(), p.Noise, p.Control)
+func (p *Posterior) newModel(slab subset.Slab) *subset.Model {
+	model := subset.NewModel(slab, p.Noise, p.Control)
 	if p.Weight.Fixed > 0 {
 		model.Weight = p.Weight.Fixed
 	}

@@ -27,7 +27,7 @@ type Sampler struct {
 
 // NewSampler starts a chain from the smallest model, at a random weight.
 func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
-	s := &Sampler{Posterior: p, rng: rng, model: p.newModel(), draw: p.newDraw()}
+	s := &Sampler{Posterior: p, rng: rng, model: p.newModel(p.Slab()), draw: p.newDraw()}
 	s.centred = s.model.Slab.Mean == nil
 	s.walker = subset.NewWalker(s.model, p.Terms, modelPrior{p.odds, s.model}, rng)
 	s.draw.set(p.Terms.Always, make([]float64, len(p.Terms.Always)))

@@ -12,6 +12,9 @@ const (
 	rankTolerance = 1e-10
 	// roundingFloor is the share of Aⱼⱼ below which a pivot is rounding alone.
 	roundingFloor = 1e-15
+	// maxCondition is the condition number κ past which a removal factors afresh: its
+	// reflection leaves errors of ε√κ, beside pivots as small as 1/κ.
+	maxCondition = 1e8
 )
 
 // candidate is a column that has been priced for entry.
@@ -211,7 +214,7 @@ func (m *Model) Remove(j int) {
 	z, _, total := m.release(i)
 	copy(m.z, z)
 	m.total += total
-	m.posterior.drop(i, m.z[:last+1])
+	condition := m.posterior.drop(i, m.z[:last+1]) * m.gram[i*m.stride+i]
 	if m.Slab.Coupling != 0 {
 		m.prior.drop(i, nil)
 	}
@@ -229,6 +232,10 @@ func (m *Model) Remove(j int) {
 	m.drops++
 	m.settle()
 	m.spend(last, 6)
+	if condition > maxCondition {
+		m.drops = maxDrops
+		m.Factor()
+	}
 }
 
 // losses considers column j, and returns about how much log likelihood the model γ ∪ j would

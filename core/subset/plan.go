@@ -37,10 +37,10 @@ func firstPlan(terms int) plan {
 // between sweeps, a sweep may spend as much, so far as its slowest term can use it.
 func (w *Walker) Tune(otherWork float64) {
 	count := len(w.terms.Columns)
-	if count > 1 && w.tally.passes > 0 {
+	if count > 1 {
 		w.plan = newPlan(w.estimate())
 		w.plan.budget(&w.tally)
-		w.plan.passes = int(max(1, min(otherWork*w.tally.passes/w.tally.work, w.tally.slowest())))
+		w.plan.passes = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest())))
 	}
 	w.tally = newTally(count)
 }

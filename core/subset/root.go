@@ -54,7 +54,8 @@ func (r *root) push(image []float64, pivot float64) {
 
 // drop removes member i, whose place the last member takes. A Householder reflection turns
 // its vector onto the last axis, which is then cut off. A rider Tb, if any, turns with it.
-func (r *root) drop(i int, rider []float64) {
+// It returns the largest diagonal entry of M⁻¹ that the reflection mixed with the others.
+func (r *root) drop(i int, rider []float64) (largest float64) {
 	last := r.size - 1
 	normal := r.vector(last)
 	if i != last {
@@ -65,6 +66,11 @@ func (r *root) drop(i int, rider []float64) {
 	}
 	// The vector of a member that has just been pushed lies on the axis already.
 	if off := linalg.Dot(normal[:last], normal[:last]); off > 0 {
+		for _, entry := range r.diagonal[:last] {
+			if entry > largest {
+				largest = entry
+			}
+		}
 		length := math.Copysign(math.Sqrt(off+normal[last]*normal[last]), normal[last])
 		normal[last] += length
 		scale := -1 / (length * normal[last])
@@ -81,6 +87,7 @@ func (r *root) drop(i int, rider []float64) {
 		cut := r.vectors[l*r.stride+last]
 		r.diagonal[l] = max(r.diagonal[l]-cut*cut, 0)
 	}
+	return largest
 }
 
 // widen copies the leading size × size block of a matrix into one with a larger stride.

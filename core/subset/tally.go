@@ -69,7 +69,7 @@ const rareShare = 0.002
 func (t *tally) slowest() float64 {
 	longest := 0.0
 	for _, seen := range t.terms {
-		longest = max(longest, seen.passesIn*(1-seen.passesIn/t.passes)/(seen.entries+1))
+		longest = max(longest, seen.passesIn*(1-seen.passesIn/max(t.passes, 1))/(seen.entries+1))
 	}
 	return longest
 }
