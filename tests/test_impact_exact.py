@@ -9,6 +9,7 @@ from scipy import special, stats
 
 import bayesreg as br
 from bayesreg import _native
+from bench.impact_calibration import SCENARIOS
 
 PRE, GAP, POST = 24, 2, 6
 MISSING = [0, 7, 8, 23]
@@ -55,6 +56,7 @@ NO_SEASON = np.zeros(1), np.ones(1)
 
 class RPriors:
     name, start = "causalimpact", 1
+    level_nodes = 0.005, 0.03, 16
 
     def __init__(self, y, x, seasons):
         def axis(shape, guess, low, high, count):
@@ -65,7 +67,7 @@ class RPriors:
         self.x, self.origin = x, y[0]
         noise = axis(25, 0.2**0.5, 0.25, 1.2, 30) if x.size else axis(0.005, 1, 0.2, 1.2, 30)
         season = axis(0.005, 0.01, 1e-4, 1, 40) if seasons else NO_SEASON
-        self.scales, self.weights = product(noise, axis(16, 0.01, 0.005, 0.03, 16), season)
+        self.scales, self.weights = product(noise, axis(16, 0.01, *self.level_nodes), season)
 
     def slabs(self, model):
         """Yield the prior probability and the precision of each slab that the model may have."""
@@ -76,6 +78,10 @@ class RPriors:
             np.where(model, chance, 1 - chance).prod(),
             precision / self.scales[0][:, None, None] ** 2,
         )
+
+
+class WideRPriors(RPriors):
+    level_nodes = 0.005, 0.2, 30
 
 
 class CalibratedPriors:
@@ -102,11 +108,11 @@ class CalibratedPriors:
             yield chance * step * weight * density, weight * np.eye(size)
 
 
-def exact_moments(data, seasons, priors):
+def exact_moments(data, seasons, priors, pre):
     """Return posterior means, by conditioning dense Gaussians at every node and in every model."""
     times = np.arange(len(data))
     seen = data[0].notna().to_numpy()
-    before, after = seen & (times < PRE), seen & (times >= PRE + GAP)
+    before, after = seen & (times < pre), seen & (times >= pre + GAP)
     scale = data[before].std().to_numpy()
     z = (data - data[before].mean()).to_numpy() / scale
     prior = priors(z[before, 0], z[before, 1:], seasons)
@@ -181,17 +187,28 @@ def sampled(posterior, name):
     ],
 )
 def test_draws_follow_the_exact_posterior(priors, controls, seasons):
-    data = simulate(controls, seasons)
+    compare(simulate(controls, seasons), seasons, priors, PRE)
+
+
+def test_chains_cross_between_much_noise_and_much_drift():
+    """R's prior insists on little drift and these data on much, which makes two modes."""
+    data = SCENARIOS["Drifting level"].simulate(np.random.default_rng([2027, 1, 142]))
+    posterior = compare(data, 0, WideRPriors, 100)
+    high = (posterior["sigma_level"] / data[0][:100].std() > 0.03).mean("draw")
+    assert 0.3 < high.min() <= high.max() < 0.7
+
+
+def compare(data, seasons, priors, pre):
     impact = br.causal_impact(
         data,
-        (0, PRE - 1),
-        (PRE + GAP, len(data) - 1),
+        (0, pre - 1),
+        (pre + GAP, len(data) - 1),
         seasons=seasons or None,
         priors=priors.name,
         draws=25_000,
         random_seed=0,
     )
-    for name, expected in exact_moments(data, seasons, priors).items():
+    for name, expected in exact_moments(data, seasons, priors, pre).items():
         if (draws := sampled(impact.idata.posterior, name)) is None:
             continue
         figures = _native.summarize(draws.to_numpy().astype(float), ess_mean=True)
@@ -200,3 +217,4 @@ def test_draws_follow_the_exact_posterior(priors, controls, seasons):
         assert figures.mean[0] == pytest.approx(expected, abs=4.5 * error), name
         if name[0] == "in":
             assert br.inclusion(impact.idata)[name[1]] == pytest.approx(expected, abs=4.5 * error)
+    return impact.idata.posterior

@@ -79,6 +79,7 @@ type posterior struct {
 	*priors
 	data     *standardised
 	controls *spikeslab.Posterior // nil if no control varies
+	proposal proposal
 	control  *task.Control
 }
 
@@ -108,6 +109,7 @@ func Run(series Series, settings Settings, out *Output) (report Report, err erro
 
 func newPosterior(series Series, settings Settings) (p *posterior, err error) {
 	p = &posterior{control: settings.Control}
+	p.proposal.histories = make([]history, settings.Chains)
 	if p.data, err = newStandardised(series); err != nil {
 		return nil, err
 	}
@@ -134,7 +136,7 @@ func (p *posterior) run(settings Settings, out *Output, report *Report) (err err
 	samplers, total := make([]*sampler, settings.Chains), settings.Chains*settings.Draws
 	model := chain.Model{
 		New: func(index int, rng *random.Rand) chain.Sampler {
-			samplers[index] = p.newSampler(rng)
+			samplers[index] = p.newSampler(index, rng)
 			return samplers[index]
 		},
 		Scalars: report.Scalars, Columns: p.data.Controls(), Latent: p.model.Size(), Selects: true, Sparse: true,
@@ -180,8 +182,8 @@ func workspace(series Series, settings Settings) float64 {
 	p, size, draws := float64(series.Controls()), float64(1+settings.Seasons), float64(settings.Chains*settings.Draws)
 	members := math.Min(p, subset.MaxSize)
 	problem := 8 * (float64(series.PreEnd)*(size+members+4) + 2*size*size)
-	perChain := 2 * (problem + subset.Workspace(series.Controls()))
-	return float64(settings.Chains+1)*perChain + 16*float64(len(series.X)) + 8*draws*(size+10+2*members)
+	perChain := 2*problem + 16*members*members + subset.Workspace(series.Controls())
+	return float64(settings.Chains+1)*perChain + 16*float64(len(series.X)) + 8*draws*(size+16+2*members)
 }
 
 // twoSided returns the p-value when beyond of the draws lie on the less likely side of zero.

@@ -91,11 +91,12 @@ func TestCancelling(t *testing.T) {
 }
 
 func tunedSampler(t *testing.T, series Series, settings Settings) *sampler {
+	settings.Chains = 1
 	p, err := newPosterior(series, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := p.newSampler(random.New(1, 0))
+	s := p.newSampler(0, random.New(1, 0))
 	for range 4 {
 		for range 200 {
 			s.Sweep()

@@ -110,7 +110,7 @@ func causalImpact(data *standardised, seasons int) *priors {
 			}
 			return s, densities[0] + densities[1] + densities[2]
 		},
-		start: point{-1, -4, -4},
+		start: point{-1, -3, -4},
 		regression: spikeslab.Config{
 			Terms:  subset.NewTerms(slices.Repeat([]int{subset.Forced}, p)),
 			Weight: spikeslab.Weight{Fixed: 0.01},

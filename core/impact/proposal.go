@@ -3,6 +3,7 @@ package impact
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -60,34 +61,51 @@ func (h *histogram) density(x float64) float64 {
 	return 1 / (h.edges[bin] - h.edges[bin-1])
 }
 
-// memorySize is how many of the latest points a proposal is fitted to.
-const memorySize = 2048
+// history holds a chain's latest points.
+type history struct {
+	points [1024]point
+	seen   int
+}
 
-// proposal draws all the log scales at once, whatever their current values.
+func (h *history) add(at point) {
+	h.points[h.seen%len(h.points)] = at
+	h.seen++
+}
+
+// appendTo adds one coordinate of the points to sample, less the chain's first quarter.
+func (h *history) appendTo(sample []float64, d int) []float64 {
+	for back := range min(h.seen*3/4, len(h.points)) {
+		sample = append(sample, h.points[(h.seen-1-back)%len(h.points)][d])
+	}
+	return sample
+}
+
+// proposal draws all the coordinates of a point at once, whatever their current values. The
+// chains share it, so that each can leap to a mode that any has found.
 type proposal struct {
-	margins []histogram // nil until it is fitted
-	past    [memorySize]point
-	seen    int
+	margins   []histogram // nil until it is fitted
+	histories []history   // by chain
+	arrivals  atomic.Int64
 }
 
-func (p *proposal) remember(at point) {
-	p.past[p.seen%memorySize] = at
-	p.seen++
-}
-
-// fit learns from the points so far, less the first quarter.
-func (p *proposal) fit(dims int) {
-	sample := make([]float64, min(p.seen*3/4, memorySize))
-	if len(sample) < minSample {
+// arrive tells that one more chain has ended a window of warm-up. The last to do so fits the
+// proposal, which is safe since no chain starts a window before all have ended the one before.
+func (p *proposal) arrive(dims int) {
+	if p.arrivals.Add(1)%int64(len(p.histories)) != 0 {
 		return
 	}
-	p.margins = make([]histogram, dims)
-	for d := range dims {
-		for i := range sample {
-			sample[i] = p.past[(p.seen-1-i)%memorySize][d]
+	margins := make([]histogram, dims)
+	for d := range margins {
+		var sample []float64
+		for chain := range p.histories {
+			sample = p.histories[chain].appendTo(sample, d)
 		}
-		p.margins[d] = newHistogram(sample)
+		if len(sample) < minSample {
+			return
+		}
+		margins[d] = newHistogram(sample)
 	}
+	p.margins = margins
 }
 
 // draw returns a point, and the log of its Hastings ratio against the current one.

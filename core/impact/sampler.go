@@ -15,6 +15,8 @@ type point [3]float64
 // maxCoordinate bounds a point, far out in the tails, so that no variance overflows or vanishes.
 const maxCoordinate = 40
 
+const strideChance = 1.0 / 16
+
 // position is a point with all that was worked out there.
 type position struct {
 	at      point
@@ -34,7 +36,7 @@ type sampler struct {
 	*posterior
 	rng            *random.Rand
 	current, trial position
-	proposal       proposal
+	history        *history
 	// sliceChance is how often a sweep adds a slice step, which needs no fitted proposal.
 	sliceChance     float64
 	tried, accepted float64
@@ -43,18 +45,17 @@ type sampler struct {
 	evidence evidence
 }
 
-func (p *posterior) newSampler(rng *random.Rand) *sampler {
-	s := &sampler{posterior: p, rng: rng}
+func (p *posterior) newSampler(index int, rng *random.Rand) *sampler {
+	s := &sampler{posterior: p, rng: rng, history: &p.proposal.histories[index]}
 	s.current.problem = newWhitened(p.data, p.model, p.control)
 	s.trial.problem = newWhitened(p.data, p.model, p.control)
 	if p.controls != nil {
 		s.selector = p.controls.NewSampler(rng)
 		s.evidence.slab = p.controls.Slab()
 	}
-	at := p.start
-	for d := range p.dims() {
-		at[d] += 2*rng.Float64() - 1
-	}
+	// Much noise with little drift, and the reverse, can both be modes. Chains start from one to the other.
+	at, along := p.start, 2*(float64(index)+rng.Float64())/float64(len(p.proposal.histories))-1
+	at[0], at[1], at[2] = at[0]-along, at[1]+2*along, at[2]+2*rng.Float64()-1
 	s.try(at)
 	s.accept()
 	s.drawControls()
@@ -108,6 +109,17 @@ func (s *sampler) leap() {
 	}
 }
 
+// stride is a random-walk Metropolis step, long enough to reach a mode that the proposal lacks.
+func (s *sampler) stride() {
+	next, lengths := s.current.at, point{3 / math.Sqrt(float64(s.data.count)), 1.2, 1.2}
+	for d := range s.dims() {
+		next[d] += lengths[d] * s.rng.NormFloat64()
+	}
+	if s.rng.Accept(s.try(next) - s.score()) {
+		s.accept()
+	}
+}
+
 func (s *sampler) slice(d int) {
 	start := s.current.at
 	at := start
@@ -143,21 +155,23 @@ func (s *sampler) drawControls() (work float64) {
 // Sweep implements chain.Sampler.
 func (s *sampler) Sweep() float64 {
 	if s.proposal.margins == nil {
-		s.slice(s.proposal.seen % s.dims())
+		s.slice(s.history.seen % s.dims())
 	} else {
 		s.leap()
-		if s.rng.Float64() < s.sliceChance {
+		if u := s.rng.Float64(); u < s.sliceChance {
 			s.slice(s.rng.IntN(s.dims()))
+		} else if u > 1-strideChance {
+			s.stride()
 		}
 	}
-	s.proposal.remember(s.current.at)
+	s.history.add(s.current.at)
 	return 200 + s.drawControls() + s.current.problem.takeWork() + s.trial.problem.takeWork()
 }
 
 // Tune implements chain.Sampler. The more leaps are refused, the more slice steps help out.
 func (s *sampler) Tune() {
-	s.proposal.fit(s.dims())
-	s.sliceChance = max(1.0/64, 1-2.5*(s.accepted+1)/(s.tried+4))
+	s.proposal.arrive(s.dims())
+	s.sliceChance = max(1.0/128, 1-2.5*(s.accepted+1)/(s.tried+4))
 	s.tried, s.accepted = 0, 0
 	if s.selector != nil {
 		s.selector.Tune()

@@ -27,7 +27,9 @@ class Impact:
         self._effect = Effect.of(study, draws)
 
     def __repr__(self) -> str:
-        return f"{self.summary()}\np_value: {self.p_value:.3g}"
+        return (
+            f"{self.summary().to_string(float_format='{:.6g}'.format)}\np_value: {self.p_value:.3g}"
+        )
 
     def summary(self) -> pd.DataFrame:
         """Return the effect over the post-period, in the rows `average` and `cumulative`.

@@ -29,7 +29,8 @@ def plot_impact(series: pd.DataFrame, response: Hashable, prob: float) -> Figure
     for ax, title in zip(axes, titles, strict=True):
         prepare(ax).set_title(title, loc="left", fontsize="medium", **LITERAL)
         ax.margins(x=0.01)
-        ax.axvspan(last_before, first_after, color=FAINT, linewidth=0, zorder=0)
+        if (series["period"] == "gap").any():
+            ax.axvspan(last_before, first_after, color=FAINT, linewidth=0, zorder=0)
         start = ax.axvline(first_after, color=GREY, linestyle="--", linewidth=1)
     for ax in axes[1:]:
         ax.axhline(0, color=GREY, linewidth=0.8)

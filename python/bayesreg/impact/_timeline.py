@@ -53,7 +53,7 @@ def label(time: Any) -> str:
 
 
 def period_rows(name: str, period: Any, times: pd.Index) -> range:
-    """Return the rows of sorted `times` in an inclusive period. Among dates, integers count rows."""
+    """Return the rows of sorted `times` in a period. Among dates, integers count rows."""
     if isinstance(period, str) or not hasattr(period, "__len__") or len(period) != 2:
         raise TypeError(f"{name} must be a pair (first, last), not {period!r}.")
     first, last = period
