@@ -1,6 +1,8 @@
 package random
 
-// Alias draws an index in proportion to fixed weights, in constant time (Walker 1977, Vose 1991).
+import "slices"
+
+// Alias draws an index in proportion to fixed weights, in constant time (Walker 1977).
 type Alias struct {
 	cells []aliasCell
 }
@@ -10,37 +12,36 @@ type aliasCell struct {
 	other int
 }
 
-// NewAlias prepares weights, which are not negative and not all zero.
-func NewAlias(weights []float64) Alias {
-	total := 0.0
-	for _, w := range weights {
-		total += w
+// Set prepares count weights, which are not negative and not all zero.
+func (a *Alias) Set(count int, weight func(i int) float64) {
+	cells, total := slices.Grow(a.cells[:0], count)[:count], 0.0
+	for i := range cells {
+		cells[i] = aliasCell{weight(i), i}
+		total += cells[i].keep
 	}
-	cells := make([]aliasCell, len(weights))
-	var light, heavy []int
-	place := func(i int) {
-		if cells[i].keep < 1 {
-			light = append(light, i)
-		} else {
-			heavy = append(heavy, i)
+	for i := range cells {
+		cells[i].keep *= float64(count) / total
+	}
+	// Each light cell is filled from a heavy one. If that leaves it light, it is filled in turn,
+	// at once if the pass has gone by it.
+	giver := 0
+	for next := range cells {
+		for taker := next; taker <= next && cells[taker].keep < 1; taker = giver {
+			for giver < count && cells[giver].keep < 1 {
+				giver++
+			}
+			if giver == count {
+				break
+			}
+			cells[taker].other = giver
+			cells[giver].keep -= 1 - cells[taker].keep
 		}
 	}
-	for i, w := range weights {
-		cells[i] = aliasCell{w * float64(len(weights)) / total, i}
-		place(i)
-	}
-	for len(light) > 0 && len(heavy) > 0 {
-		taker, giver := light[len(light)-1], heavy[len(heavy)-1]
-		light, heavy = light[:len(light)-1], heavy[:len(heavy)-1]
-		cells[taker].other = giver
-		cells[giver].keep -= 1 - cells[taker].keep
-		place(giver)
-	}
-	return Alias{cells}
+	a.cells = cells
 }
 
 // Draw returns an index.
-func (a Alias) Draw(r *Rand) int {
+func (a *Alias) Draw(r *Rand) int {
 	u := r.Float64() * float64(len(a.cells))
 	i := min(int(u), len(a.cells)-1)
 	if u-float64(i) < a.cells[i].keep {

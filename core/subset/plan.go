@@ -2,6 +2,7 @@ package subset
 
 import (
 	"math"
+	"slices"
 
 	"bayesreg/core/random"
 )
@@ -11,70 +12,65 @@ const coreProbability = 0.03
 
 // plan is how a walker spends a sweep.
 type plan struct {
-	probability []float64 // by term, as far as is known; nil before the first Tune
+	probability []float64 // by term, as far as is known
+	tuned       bool
 	core, tail  []int
-	inTail      []bool
-	// Births and swaps propose a term in proportion to its appeal.
-	appeal           []float64
-	tailAppeal       float64
+	// Births and swaps propose a term in proportion to its appeal, part of which is even.
+	even, tailAppeal float64
 	births, swapIn   random.Alias
 	tailMoves, swaps int // in each pass
 	passes           int
 }
 
+// firstPlan flips every term.
 func firstPlan(terms int) plan {
-	p := plan{passes: 1, core: make([]int, terms), inTail: make([]bool, terms), appeal: make([]float64, terms)}
-	for term := range terms {
-		p.core[term], p.appeal[term] = term, 1
-	}
-	if terms > 1 {
-		p.swapIn, p.swaps = random.NewAlias(p.appeal), (terms+3)/4
+	p := plan{probability: slices.Repeat([]float64{0.5}, terms), passes: 1}
+	if p.arrange(); terms > 1 {
+		p.swaps = (terms + 3) / 4
 	}
 	return p
 }
+
+func (p *plan) inTail(term int) bool { return p.probability[term] < coreProbability }
+
+func (p *plan) appeal(term int) float64 { return p.probability[term]*(1-p.probability[term]) + p.even }
 
 // Tune plans the sweeps to come from those since the last Tune. If the caller spends otherWork
 // between sweeps, a sweep may spend as much, so far as its slowest term can use it.
 func (w *Walker) Tune(otherWork float64) {
-	count := len(w.terms.Columns)
-	if count > 1 {
-		w.plan = newPlan(w.estimate())
-		w.plan.budget(&w.tally)
-		w.plan.passes = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest())))
-	}
-	w.tally = newTally(count)
-}
-
-// estimate returns inclusion probabilities that err on the side of visiting a term.
-func (w *Walker) estimate() []float64 {
-	probability := w.standIns()
-	for term, standIn := range probability {
-		probability[term] = max(w.Probability(term), min(standIn, 1)/4)
-		if w.plan.probability != nil {
-			probability[term] = 0.7*probability[term] + 0.3*w.plan.probability[term]
+	if p := &w.plan; len(p.probability) > 1 {
+		// The estimates err on the side of visiting a term, and remember earlier windows.
+		for term, standIn := range w.standIns() {
+			estimate := max(w.Probability(term), min(standIn, 1)/4)
+			if p.tuned {
+				estimate = 0.7*estimate + 0.3*p.probability[term]
+			}
+			p.probability[term] = estimate
 		}
+		p.arrange()
+		p.budget(&w.tally)
+		p.passes, p.tuned = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest()))), true
 	}
-	return probability
+	clear(w.tally.terms)
+	w.tally = tally{terms: w.tally.terms}
 }
 
-func newPlan(probability []float64) plan {
-	count := len(probability)
-	p := plan{passes: 1, probability: probability, inTail: make([]bool, count), appeal: make([]float64, count)}
+// arrange divides the terms into core and tail, by their probabilities.
+func (p *plan) arrange() {
+	count := len(p.probability)
 	// A third of the appeal is spread evenly, so that no term is out of reach.
-	even := (p.uncertainty() + 0.01) / float64(2*count)
-	var tailAppeal []float64
-	for term, chance := range probability {
-		p.appeal[term] = chance*(1-chance) + even
-		if p.inTail[term] = chance < coreProbability; p.inTail[term] {
+	p.even = (p.uncertainty() + 0.01) / float64(2*count)
+	p.core, p.tail, p.tailAppeal = p.core[:0], p.tail[:0], 0
+	for term := range count {
+		if p.inTail(term) {
 			p.tail = append(p.tail, term)
-			tailAppeal = append(tailAppeal, p.appeal[term])
-			p.tailAppeal += p.appeal[term]
+			p.tailAppeal += p.appeal(term)
 		} else {
 			p.core = append(p.core, term)
 		}
 	}
-	p.births, p.swapIn = random.NewAlias(tailAppeal), random.NewAlias(p.appeal)
-	return p
+	p.births.Set(len(p.tail), func(i int) float64 { return p.appeal(p.tail[i]) })
+	p.swapIn.Set(count, p.appeal)
 }
 
 // uncertainty returns the total variance of the indicators.
@@ -88,7 +84,7 @@ func (p *plan) uncertainty() float64 {
 
 // budget sizes the random moves, so that a pass renews the tail's members about once.
 func (p *plan) budget(seen *tally) {
-	if len(p.tail) > 0 {
+	if p.tailMoves = 0; len(p.tail) > 0 {
 		living := 0.0
 		for _, term := range p.tail {
 			living += p.probability[term]

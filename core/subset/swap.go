@@ -11,7 +11,7 @@ func (w *Walker) swap() bool {
 	}
 	if w.terms.grouped && w.rng.Coin() {
 		leaver := w.in[w.rng.IntN(len(w.in))]
-		return w.exchange(leaver, newcomer, w.plan.appeal[leaver]/w.plan.appeal[newcomer])
+		return w.exchange(leaver, newcomer, w.plan.appeal(leaver)/w.plan.appeal(newcomer))
 	}
 	return w.single(newcomer) && w.informedSwap(newcomer)
 }
@@ -37,17 +37,17 @@ func (w *Walker) informedSwap(newcomer int) bool {
 	total := 0.0
 	for i, j := range members {
 		if term := w.terms.Of[j]; w.single(term) {
-			weights[i] = w.plan.appeal[term] * decay(weights[i]-least)
+			weights[i] = w.plan.appeal(term) * decay(weights[i]-least)
 			total += weights[i]
 		} else {
 			weights[i] = 0
 		}
 	}
-	u := w.rng.Float64() * (total + w.plan.appeal[newcomer]*stay)
+	u := w.rng.Float64() * (total + w.plan.appeal(newcomer)*stay)
 	for i, weight := range weights[:k] {
 		if u -= weight; u < 0 {
 			leaver := w.terms.Of[members[i]]
-			return w.exchange(leaver, newcomer, stay*w.plan.appeal[leaver]/weight)
+			return w.exchange(leaver, newcomer, stay*w.plan.appeal(leaver)/weight)
 		}
 	}
 	return false

@@ -15,8 +15,6 @@ type termTally struct {
 
 type moveTally struct{ tried, accepted, work float64 }
 
-func newTally(terms int) tally { return tally{terms: make([]termTally, terms)} }
-
 func (t *tally) note(term int, probability float64) {
 	t.terms[term].sum += probability
 	t.terms[term].count++

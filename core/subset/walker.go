@@ -24,7 +24,7 @@ type Walker struct {
 // NewWalker returns a walker that flips every term in each sweep until it is tuned.
 func NewWalker(model *Model, terms *Terms, prior Prior, rng *random.Rand) *Walker {
 	count := len(terms.Columns)
-	return &Walker{model: model, terms: terms, prior: prior, rng: rng, plan: firstPlan(count), tally: newTally(count)}
+	return &Walker{model: model, terms: terms, prior: prior, rng: rng, plan: firstPlan(count), tally: tally{terms: make([]termTally, count)}}
 }
 
 // Load puts the model on the given columns, which are whole terms and all forced columns.
@@ -161,7 +161,7 @@ func (w *Walker) flip(term int) {
 func (w *Walker) birthOrDeath() bool {
 	living, chosen := 0, 0
 	for _, term := range w.in {
-		if w.plan.inTail[term] {
+		if w.plan.inTail(term) {
 			living++
 		}
 	}
@@ -170,18 +170,18 @@ func (w *Walker) birthOrDeath() bool {
 		if w.has(term) {
 			return false
 		}
-		floor := math.Log(float64(living+1)*w.plan.appeal[term]/w.plan.tailAppeal) - w.rng.ExpFloat64()
+		floor := math.Log(float64(living+1)*w.plan.appeal(term)/w.plan.tailAppeal) - w.rng.ExpFloat64()
 		return w.finishEntry(term, w.priceEntry(term, floor) > floor)
 	}
 	if living == 0 {
 		return false
 	}
 	for skip := w.rng.IntN(living); skip >= 0; chosen++ {
-		if w.plan.inTail[w.in[chosen]] {
+		if w.plan.inTail(w.in[chosen]) {
 			skip--
 		}
 	}
 	term := w.in[chosen-1]
-	proposal := math.Log(float64(living) * w.plan.appeal[term] / w.plan.tailAppeal)
+	proposal := math.Log(float64(living) * w.plan.appeal(term) / w.plan.tailAppeal)
 	return w.finishExit(term, w.rng.Accept(w.priceExit(term)+proposal))
 }
