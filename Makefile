@@ -25,9 +25,11 @@ test-go:
 test-python: .venv/.dev lib
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
 
-# ArviZ 1.x needs Python 3.12 or later, so it has an environment of its own.
+# ArviZ 1.x needs Python 3.12 or later, so it has an environment of its own, in which only
+# the files that hold such tests are imported.
 test-arviz1: .venv-arviz1/.ready lib
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-arviz1/bin/pytest -q -n auto -m arviz $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 .venv-arviz1/bin/pytest -q -n auto -m arviz $(ARGS) \
+		$$(grep -l mark.arviz tests/test_*.py)
 
 test-race:
 	go test -race -short ./...
