@@ -18,6 +18,9 @@ TARGET = 5
 LEAST_ESS = 30  # below this a chain has not converged, and gives no ratio
 # Draws by length. The peer holds every state of every draw, which limits the longest.
 DRAWS = {100: 4000, 1000: 4000, 10_000: 2000}
+# Three controls are all in the model. With more the peer leaves out even strong ones, so the
+# two libraries would not be sampling the same posterior.
+CONTROLS = (0, 3)
 QUANTITIES = {"effect": "cumulative effect", "level": "level's variance"}
 
 
@@ -68,12 +71,14 @@ def main() -> None:
     use_one_thread()
     with contextlib.redirect_stdout(sys.stderr):
         peer_python = PEER.interpreter()
-    rows = [line for n in DRAWS for controls in (0, 5) for line in lines(n, controls, peer_python)]
+    rows = [
+        line for n in DRAWS for controls in CONTROLS for line in lines(n, controls, peer_python)
+    ]
     peer = f"bsts-causalimpact {PEER.version('bsts-causalimpact')}"
     heading = ["Time points", "Controls", "Quantity", "Default priors", "R's priors", peer]
     print(
         "Effective samples per CPU second of the whole call, over three runs of one chain. The "
-        "ratio is that of R's priors, which the peer also follows. A star marks an ESS below "
+        "ratio is that of R's priors, the nearest to the peer's. A star marks an ESS below "
         f"{LEAST_ESS}.\n"
     )
     print(markdown.table([*heading, "Ratio", f"Target {TARGET}×", "Means differ by"], rows))

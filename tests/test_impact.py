@@ -152,6 +152,8 @@ def test_the_draws_work_with_the_tools_of_a_fit(impact, tmp_path):
     for plot in (br.plot_inclusion, br.plot_coefficients, br.plot_models):
         assert plot(impact.idata).has_data()
     plt.close("all")
+    with pytest.raises(ValueError, match="of a causal impact"):
+        br.predict(impact.idata, simulate())
     impact.idata.to_netcdf(tmp_path / "impact.nc")
     assert br.select(az.from_netcdf(tmp_path / "impact.nc")) == ["x0"]
     assert "sigma_level" in br.summary(analyse(simulate(controls=0)).idata).index

@@ -26,6 +26,8 @@ class Fitted:
 
     def __init__(self, result: _result.Result) -> None:
         self.result, self.settings = result, _result.settings(result)
+        if self.settings.get("model") == "causal_impact":
+            raise ValueError("These draws are of a causal impact. Impact.series has its forecast.")
         self.family = find_family(self.settings.get("family"))
         self.encoding = Encoding.from_json(self.settings.get("encoding"))
         self.features = _result.features(result)

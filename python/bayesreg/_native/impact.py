@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,7 @@ def impact(
     library, (count, times) = load(), controls.shape
     width = library.BAYESREG_IMPACT_SCALARS
     require_memory(chains * draws * (9 * count + 8 * width + 8), "The draws", "Ask for fewer.")
-    room = {
+    room: dict[str, Any] = {
         "scalars": np.empty(chains * draws * width),
         "beta": np.empty((chains, draws, count)),
         "effects": np.empty((chains, draws)),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bayesreg._native.impact import ImpactDraws
-from bayesreg._result import Result, assemble, feature_index
+from bayesreg._result import Arrays, Result, assemble, feature_index
 
 from ._effect import Effect, Settings
 from ._placebo import Placebo, run_placebos
@@ -72,7 +72,7 @@ class Impact:
         study, draws = self._study, self._draws
         observed = study.y[: study.pre_rows]
         count = int(np.isfinite(observed).sum())
-        posterior = {"beta": draws.beta, "included": draws.included} if study.controls else {}
+        posterior: Arrays = {"beta": draws.beta, "included": draws.included}
         effects = {
             "average_effect": draws.effects / self._effect.count,
             "cumulative_effect": draws.effects,
@@ -93,7 +93,7 @@ class Impact:
             "thin": draws.thin,
             **asdict(self._settings),
         }
-        variables = {**posterior, **draws.scalars, **effects}
+        variables = {**(posterior if study.controls else {}), **draws.scalars, **effects}
         return assemble(variables, stats, study.controls, settings, observed=observed)
 
     def report(self) -> str:

@@ -61,7 +61,7 @@ class Study:
     def _check_values(self) -> None:
         if (infinite := np.isinf(self.y)).any():
             raise ValueError(
-                f"{quote(self.response)} is infinite at {label(self.times[infinite.argmax()])}. "
+                f"{quote(self.response)} is infinite at {label(self.times[infinite][0])}. "
                 "Set it to NaN to treat it as missing."
             )
         used = ~np.isnan(self.y)

@@ -115,7 +115,7 @@ def grid_steps(times: pd.Index, seasons: int | None) -> Steps:
             grids.append((ticks - ticks[0]) // np.gcd.reduce(gaps))
             if grids[-1][-1] == len(times) - 1:
                 break
-    steps = min(grids, key=lambda grid: grid[-1])
+    steps: Steps = min(grids, key=lambda grid: grid[-1])
     if steps[-1] >= len(times) and np.median(np.diff(steps)) > _SPARSEST:
         raise ValueError(
             f"The times in the index, such as {listing(map(label, times[:3]))}, are not evenly "
