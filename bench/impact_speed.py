@@ -16,8 +16,8 @@ PEER = Environment("bsts", pip=("bsts-causalimpact",))
 WORKER = Path(__file__).with_name("impact_worker.py")
 TARGET = 5
 LEAST_ESS = 30  # below this a chain has not converged, and gives no ratio
-# Draws by length. The peer holds every state of every draw, which limits the longest.
-DRAWS = {100: 4000, 1000: 4000, 10_000: 2000}
+DRAWS = 4000  # as many as causal_impact keeps by default
+LENGTHS = (100, 1000, 10_000)
 # Three controls are all in the model. With more the peer leaves out even strong ones, so the
 # two libraries would not be sampling the same posterior.
 CONTROLS = (0, 3)
@@ -38,7 +38,7 @@ def measure(interpreter: str, library: str, data: np.ndarray) -> dict[str, float
     with tempfile.TemporaryDirectory() as folder:
         series, output = Path(folder, "series.npy"), Path(folder, "draws.npz")
         np.save(series, data)
-        command = [interpreter, WORKER, library, str(DRAWS[len(data)]), series, output]
+        command = [interpreter, WORKER, library, DRAWS, series, output]
         subprocess.run([str(part) for part in command], check=True, stdout=sys.stderr)
         with np.load(output) as found:
             figures = {name: az.ess(found[name]) for name in QUANTITIES}
@@ -72,7 +72,7 @@ def main() -> None:
     with contextlib.redirect_stdout(sys.stderr):
         peer_python = PEER.interpreter()
     rows = [
-        line for n in DRAWS for controls in CONTROLS for line in lines(n, controls, peer_python)
+        line for n in LENGTHS for controls in CONTROLS for line in lines(n, controls, peer_python)
     ]
     peer = f"bsts-causalimpact {PEER.version('bsts-causalimpact')}"
     heading = ["Time points", "Controls", "Quantity", "Default priors", "R's priors", peer]
