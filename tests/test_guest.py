@@ -70,6 +70,20 @@ def test_forked_children_and_grandchildren_fit_while_the_parent_does():
     """)
 
 
+def test_a_child_uses_its_parents_library_after_an_upgrade(tmp_path):
+    run(f"""
+        import pathlib, shutil
+        from bayesreg._native import library
+        library.PATH = pathlib.Path(shutil.copy(library.PATH, {str(tmp_path)!r}))
+        expected = fit()
+        library.PATH.unlink()
+        library.PATH.write_text("another version")
+        if (child := os.fork()) == 0:
+            os._exit(int(fit() != expected))
+        assert os.waitpid(child, 0)[1] == 0
+    """)
+
+
 def test_process_pools():
     run("""
         import multiprocessing, joblib

@@ -1,7 +1,7 @@
 """Load the Go library, once in each process."""
 
+import mmap
 import os
-import shutil
 import sys
 import tempfile
 import threading
@@ -26,15 +26,20 @@ class _Loader:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._loaded: list[Any] = []  # never released, since a Go runtime cannot be unloaded
-        self._started = False
+        # The file as it was loaded, since an upgrade may replace it before a child needs it.
+        self._image: mmap.mmap | None = None
         self._current: Any = None
 
     def __call__(self) -> Any:
         with self._lock:
             if self._current is None:
                 _require_address_space()
-                inherited, self._started = self._started, True
-                self._current = _open_copy() if inherited else ffi.dlopen(str(PATH))
+                if self._image is None:
+                    with PATH.open("rb") as file:
+                        self._image = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                    self._current = ffi.dlopen(str(PATH))
+                else:
+                    self._current = _open_copy(self._image)
                 self._loaded.append(self._current)
             return self._current
 
@@ -62,10 +67,12 @@ def _require_address_space() -> None:
             )
 
 
-def _open_copy() -> Any:
+def _open_copy(image: mmap.mmap) -> Any:
     try:
         with tempfile.TemporaryDirectory(prefix="bayesreg-") as directory:
-            return ffi.dlopen(shutil.copy(str(PATH), directory))
+            copy = Path(directory, PATH.name)
+            copy.write_bytes(image)
+            return ffi.dlopen(str(copy))
     except OSError as error:
         raise RuntimeError(
             f"bayesreg could not load its library again in this forked process ({error}). "
