@@ -2,8 +2,12 @@ package shrinkage
 
 import "slices"
 
-// roundsPerTrade is how many scans and rescalings share one trade. τ is slower than the labels.
-const roundsPerTrade = 3
+const (
+	// roundsPerTrade is how many scans and rescalings share one trade. τ is slower than the labels.
+	roundsPerTrade = 3
+	// scansPerBlock is the work, in scans, that a sweep spends on a costly block move, on average.
+	scansPerBlock = 4
+)
 
 // scanWork is the cost of one scan.
 func (s *Sampler) scanWork() float64 {
@@ -17,18 +21,24 @@ func (s *Sampler) choose() {
 	}
 	s.rescale.tune()
 	_, byRows, blockWork := blockShape(s.fit.Problem)
-	// The more signal the small coefficients fit between them, the less a scan can move them
-	// or τ. Latent weights pin both just as much, which leaves a block move by rows no gain.
-	scans, worth := blockWork/s.scanWork(), 10+s.rescale.signal()/4
+	// The more signal the coefficients fit between them, the less a scan can move them or τ.
+	// Latent weights pin both just as much, which leaves a block move by rows no gain.
+	scans, worth := blockWork/s.scanWork(), 2+s.rescale.signal()/50
 	if byRows && s.Noise.Known {
 		worth = 2
 	}
 	round := []func(bool){s.scan, s.updateLocals, s.rescale.move}
 	switch {
-	case !s.Spiky && scans < worth:
-		s.moves = []func(bool){s.updateLocals, s.recentre, s.block.move}
-	case !s.Spiky:
+	case !s.Spiky && scans >= worth:
 		s.moves = append(round, s.recentre)
+	case !s.Spiky && scans > 2*scansPerBlock:
+		s.moves = append(round, s.recentre, func(backward bool) {
+			if s.rng.Float64()*scans < scansPerBlock {
+				s.block.move(backward)
+			}
+		})
+	case !s.Spiky:
+		s.moves = []func(bool){s.updateLocals, s.recentre, s.block.move}
 	case !byRows && scans < 3:
 		s.moves = []func(bool){s.scan, s.updateLocals, s.recentre, s.block.move}
 	default:

@@ -19,16 +19,17 @@ type rescaleMove struct {
 }
 
 func (m *rescaleMove) tune() {
-	if m.setThreshold(rescaleThreshold); m.Local == nil {
-		m.threshold = math.Inf(1) // a ridge's variances all move with τ
+	// Under light tails, a variance that is held pins τ more than a coefficient that is scaled.
+	if m.threshold = math.Inf(1); m.Spiky {
+		m.setThreshold(rescaleThreshold)
 	}
 }
 
-// signal returns the sum of squares, over σ², that the prior expects the small columns to fit.
+// signal returns the sum of squares, over σ², that the prior expects the columns to fit.
 func (m *rescaleMove) signal() float64 {
 	sum := 0.0
 	for j := range m.Units {
-		sum += m.information * m.raw(j) / (1 + m.raw(j)/m.threshold)
+		sum += m.information * m.raw(j)
 	}
 	return sum
 }
@@ -63,14 +64,17 @@ func (m *rescaleMove) globalFactor(scaling subset.Scaling, fitSigma float64) flo
 	if m.LogPrior == nil {
 		return 1
 	}
-	cappedSquares := m.gather() / (fitSigma * fitSigma)
+	cappedSquares := 0.0
+	if m.Spiky {
+		cappedSquares = m.gather() / (fitSigma * fitSigma)
+	}
 	logTau2, precision := math.Log(m.tau2), 1/(m.sigma*m.sigma)
 	width := 8 / math.Sqrt(1+float64(len(m.large))+scaling.Signal()*precision)
 	factor := math.Exp(m.rng.Slice(0, width, func(x float64) float64 {
 		c := math.Exp(x / 2)
 		m.work += 50 + float64(len(m.small)+len(m.capped))/2
 		density := m.LogPrior(logTau2+x) - (scaling.At(c)*precision+c*c*cappedSquares)/2
-		if m.Local != nil {
+		if m.Spiky {
 			// The small labels have probability Π(1 − g), and regularising adds Π√(1 + τ²λ²/c²).
 			density += m.Local.LogDensity(m.held, 1/(c*c)) - linalg.SumLog1p(c*c, m.small) + linalg.SumLog1p(c*c, m.capped)/2
 		}

@@ -28,7 +28,7 @@ type Config struct {
 	// LogPrior is the log density of log τ². If it is nil, τ² is fixed at Tau2.
 	LogPrior func(logTau2 float64) float64
 	Tau2     float64
-	// Cap is 1/c² in the regularised variance 1/vⱼ = 1/(τ²λⱼ²) + 1/c².
+	// Cap is 1/c² in a spiky prior's regularised variance 1/vⱼ = 1/(τ²λⱼ²) + 1/c².
 	Cap float64
 	// Units multiplies each vⱼ: the squared scale of a column whose prior is not standardised.
 	Units []float64
