@@ -1,7 +1,6 @@
 package shrinkage
 
 import (
-	"cmp"
 	"math"
 
 	"bayesreg/core/linalg"
@@ -70,8 +69,8 @@ func (m *blockMove) tune() {
 // propose returns a log τ², and the log ratio of the reverse proposal's density to this one's.
 // Most are independent logistic draws, and the rest a random walk, which finds its way from anywhere.
 func (m *blockMove) propose(current float64) (proposed, logRatio float64) {
-	if m.spread == 0 || m.rng.IntN(6) == 0 {
-		return current + 2*cmp.Or(m.spread, 0.5)*m.rng.NormFloat64(), 0
+	if m.spread == 0 || m.rng.IntN(5) == 0 {
+		return current + 2*max(m.spread, 0.25)*m.rng.NormFloat64(), 0
 	}
 	scale := 0.6 * m.spread
 	u := m.rng.Float64()
@@ -89,14 +88,7 @@ func (m *blockMove) move(bool) {
 		return
 	}
 	if m.LogPrior != nil {
-		logTau2, logRatio := m.propose(math.Log(m.tau2))
-		tau2 := math.Exp(logTau2)
-		if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass+logRatio) {
-			m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
-		}
-		logTau2 = math.Log(m.tau2)
-		m.seen.add(logTau2)
-		m.seenSquare.add(logTau2 * logTau2)
+		m.moveGlobal(order, byRows)
 	}
 	m.sigma = m.Noise.Draw(m.rng, m.current.residual)
 	if byRows {
@@ -105,6 +97,23 @@ func (m *blockMove) move(bool) {
 		m.drawByColumns(order)
 	}
 	m.fitted = false
+}
+
+func (m *blockMove) moveGlobal(order int, byRows bool) {
+	proposals := 1
+	if byRows && m.Cap == 0 { // XVXᵀ only rescales, which may cost little beside forming it
+		proposals += int(min(m.costs.Outer/(8*choleskyWork(order)), 5))
+	}
+	for range proposals {
+		logTau2, logRatio := m.propose(math.Log(m.tau2))
+		tau2 := math.Exp(logTau2)
+		if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass+logRatio) {
+			m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
+		}
+	}
+	logTau2 := math.Log(m.tau2)
+	m.seen.add(logTau2)
+	m.seenSquare.add(logTau2 * logTau2)
 }
 
 func (m *blockMove) variances(tau2 float64) []float64 {
