@@ -26,7 +26,7 @@ type Proposer interface {
 	Sampler
 	// Save remembers the chain's position.
 	Save()
-	// Restore returns to that position. Call Bind after it.
+	// Restore returns to that position. Call Bind before the next Sweep or Tune.
 	Restore()
 
 	// A stretch multiplies some coefficients by one factor, and a learnt prior scale with them.
