@@ -116,7 +116,7 @@ func (r *run) converge() Verdict {
 		// Both are multiples of the work that the stored draws took.
 		needed, affordable := verdict.shortfall, r.affordableSweeps()/float64(r.Draws*r.thin)
 		switch {
-		case verdict.Converged || r.Thin > 0 || affordable < 1 || needed > hopeless*(1+affordable):
+		case verdict.Converged && !r.worthPolishing(verdict) || r.Thin > 0 || affordable < 1 || needed > hopeless*(1+affordable):
 			return verdict
 		case needed > farShort && affordable > farShort && r.Tune == nil:
 			// So poor a run may hold a transient, and has much to teach the kernel.
@@ -134,11 +134,21 @@ func (r *run) converge() Verdict {
 const (
 	// farShort is the shortfall beyond which starting again wastes little.
 	farShort = 6
+	// polishShare is the share of the cap that may go on a run that has converged already.
+	polishShare = 0.4
 	// hopeless is how many times the budget a run must seem to need before it is given up.
 	hopeless = 4
 	// maxAutoSweeps bounds each chain however cheap its sweeps: one that has not mixed by then is stuck.
 	maxAutoSweeps = 3e7
 )
+
+// worthPolishing reports whether to double a converged run in which some coefficient still shows
+// R-hat above 1.01 or a small ESS, as a user who checks each one would see.
+func (r *run) worthPolishing(verdict Verdict) bool {
+	const enoughDraws = 450 // with shorter half-chains, chance alone leaves such blemishes
+	return verdict.blemish >= 1 && r.Draws/2 >= enoughDraws && r.Chains > 1 &&
+		r.work()*max(2, verdict.blemish/2) < polishShare*cmp.Or(r.MaxWork, DefaultMaxWork)
+}
 
 // affordableSweeps returns how many more sweeps each chain can make under the cap.
 func (r *run) affordableSweeps() float64 {

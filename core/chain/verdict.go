@@ -38,7 +38,9 @@ type Verdict struct {
 	Failures int        `json:"failures"`
 	Worst    []Offender `json:"worst,omitempty"`
 
-	shortfall float64 // about how many times longer the run must be
+	// About how many times longer the run must be: to converge, and for every last
+	// coefficient to meet the targets with no allowance for chance or rarity.
+	shortfall, blemish float64
 }
 
 // Offender is a scalar or a column that fell short.
@@ -96,6 +98,11 @@ func (s standard) assess(summary diagnostics.Summary) Offender {
 	return Offender{RHat: rHat, ESS: summary.Bulk, shortfall: shortfall}
 }
 
+func (s standard) blemish(summary diagnostics.Summary) float64 {
+	summary.Atom = 0
+	return s.assess(summary).shortfall
+}
+
 // leaders returns the indices of the leaderCount largest scores, of those that are positive.
 func leaders(count int, score func(j int) float64) []int {
 	var best []int
@@ -125,7 +132,7 @@ func summarize[T float64 | int8](values []T, chains, draws int, options diagnost
 func (r *run) judge() Verdict {
 	const enoughDraws, roomToSpare = 4000, 0.75
 	if thin := r.Draws / max(enoughDraws/r.Chains, 500); thin > 2 {
-		if verdict := r.judgeEvery(thin); verdict.shortfall < roomToSpare {
+		if verdict := r.judgeEvery(thin); max(verdict.shortfall, verdict.blemish) < roomToSpare {
 			return verdict
 		}
 	}
@@ -158,7 +165,9 @@ func (r *run) judgeEvery(thin int) Verdict {
 			standard = strict
 		}
 		o := standard.assess(summary)
+		verdict.blemish = max(verdict.blemish, strict.blemish(summary))
 		if indicators != nil {
+			verdict.blemish = max(verdict.blemish, strict.blemish(indicators[j]))
 			if other := standard.assess(indicators[j]); other.shortfall > o.shortfall {
 				o, summary = other, indicators[j]
 			}
