@@ -95,6 +95,16 @@ def test_normal_draws_whiten_under_the_exact_factor(data, weight, diagonal):
     assert stats.ks_1samp(uniform, stats.uniform.cdf, axis=1).pvalue.min() > 2 * stats.norm.sf(Z)
 
 
+@pytest.mark.parametrize(("n", "p"), [(250, 200), (200, 250)])
+def test_a_ridge_of_many_panels_whitens_too(n, p, rng):
+    X, y = rng.normal(size=(n, p)).cumsum(axis=1), rng.normal(size=n)
+    idata = br.fit(X, y, prior=br.Normal(weight=1), intercept=False, random_seed=0)
+    A = X.T @ X + np.diag((X**2).mean(axis=0))
+    gaps = flat(idata, "beta") - np.linalg.solve(A, X.T @ y)
+    white = gaps @ np.linalg.cholesky(A) / flat(idata, "sigma")[:, None]
+    assert stats.kstest((white**2).sum(axis=1), stats.chi2(p).cdf).pvalue > 2 * stats.norm.sf(Z)
+
+
 @pytest.mark.parametrize(
     ("data", "weight", "diagonal"),
     [*((data, 1e-4, 0.5) for data in DATA), (longley, 1, 0), (far_from_zero, 1, 0)],

@@ -110,6 +110,7 @@ func (n Normal) Plan(setting Setting) (*Plan, error) {
 	case setting.Gaussian && g.diagonal > 0 && ridge.Feasible(data):
 		posterior := ridge.New(ridge.Config{
 			LogPrior: logPrior, Weight: g.weight.Fixed, Diagonal: g.diagonal, Mean: g.slab.Mean, Noise: setting.Noise,
+			Control: setting.Control,
 		}, data)
 		plan.Algorithm = "tridiagonal"
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewSampler(rng) }

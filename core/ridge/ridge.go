@@ -10,13 +10,15 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/gonum"
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/task"
 )
 
-// maxOrder keeps the reduction, which cannot be cancelled, to a few seconds.
+// maxOrder keeps the forming of Q, which cannot be cancelled, to a fraction of a second.
 const maxOrder = 2048
 
 // Config states the prior on standardised columns.
@@ -27,8 +29,9 @@ type Config struct {
 	// Diagonal is w, which is positive.
 	Diagonal float64
 	// Mean is nil for zero.
-	Mean  []float64
-	Noise linear.Noise
+	Mean    []float64
+	Noise   linear.Noise
+	Control *task.Control
 }
 
 // Posterior is what the chains of one fit share. The reduced matrix is QTQᵀ.
@@ -94,7 +97,20 @@ func (p *Posterior) reduce(order int) {
 	var lapack gonum.Implementation
 	p.main, p.beside = make([]float64, order), make([]float64, order)
 	reflectors, work := make([]float64, order), make([]float64, 64*order+4160)
-	lapack.Dsytrd(blas.Lower, order, p.basis, order, p.main, p.beside, reflectors, work, len(work))
+	// This is Dsytrd, a panel at a time so that it can be cancelled.
+	const panel = 32
+	done := 0
+	for ; order-done > 4*panel; done += panel {
+		corner, left := p.basis[done*(order+1):], order-done
+		lapack.Dlatrd(blas.Lower, left, panel, corner, order, p.beside[done:], reflectors[done:], work, panel)
+		blas64.Implementation().Dsyr2k(blas.Lower, blas.NoTrans, left-panel, panel, -1, corner[panel*order:], order,
+			work[panel*panel:], panel, 1, corner[panel*(order+1):], order)
+		for j := range panel {
+			p.main[done+j] = corner[j*(order+1)]
+		}
+		p.Control.Poll()
+	}
+	lapack.Dsytd2(blas.Lower, order-done, p.basis[done*(order+1):], order, p.main[done:], p.beside[done:], reflectors[done:])
 	lapack.Dorgtr(blas.Lower, order, p.basis, order, reflectors, work, len(work))
 }
 
