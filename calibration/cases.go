@@ -1,0 +1,79 @@
+package calibration
+
+import (
+	"cmp"
+	"fmt"
+
+	"bayesreg/core/prior"
+)
+
+// Cases returns every prior with every family on tall and on wide data, and then the
+// algorithms and options that those do not reach.
+func Cases() []Case {
+	priors := []struct {
+		name string
+		prior.Prior
+	}{
+		{"normal", prior.Normal{}}, {"spike_slab", prior.SpikeSlab{}}, {"ssvs", prior.SSVS{}},
+		{"lasso", prior.Lasso{}}, {"horseshoe", prior.Horseshoe{}},
+	}
+	var cases []Case
+	for _, p := range priors {
+		for _, family := range []string{"gaussian", "student_t", "bernoulli", "binomial", "negative_binomial"} {
+			cases = append(cases,
+				Case{Name: fmt.Sprintf("%s.%s.tall", p.name, family), Prior: p.Prior, Family: family, N: 14, P: 4},
+				Case{Name: fmt.Sprintf("%s.%s.wide", p.name, family), Prior: p.Prior, Family: family, N: 8, P: 12})
+		}
+	}
+	cases = append(cases, others()...)
+	for i := range cases {
+		c := &cases[i]
+		c.Family, c.Thin, c.Cost = cmp.Or(c.Family, "gaussian"), cmp.Or(c.Thin, 20), cmp.Or(c.Cost, 1)
+	}
+	return cases
+}
+
+func others() []Case {
+	fixed := prior.Normal{Weight: new(1.0)}
+	shifted := prior.Normal{Mean: []float64{0.4}, DiagonalShrinkage: new(0.3)}
+	zellnerSiow := prior.Normal{WeightPrior: &prior.Gamma{Shape: 0.5, Rate: 0.5}, DiagonalShrinkage: new(0.0)}
+	grouped := prior.SpikeSlab{Always: []int{7}, Groups: [][]int{{0, 1, 2}, {4, 5}}, Inclusion: []float64{0.3}}
+	rare := prior.SpikeSlab{Inclusion: []float64{0.02}}
+	return []Case{
+		{Name: "normal.fixed", Prior: fixed, N: 6, P: 3, Thin: 1},
+		{Name: "normal.shifted.tall", Prior: shifted, N: 10, P: 4, NoiseDF: 5},
+		{Name: "normal.shifted.wide", Prior: shifted, N: 6, P: 10, NoiseDF: 5},
+		{Name: "normal.conjugate", Prior: zellnerSiow, N: 10, P: 4, Weighted: true},
+		{Name: "normal.conjugate.binomial", Prior: shifted, Family: "binomial", N: 10, P: 4},
+		{Name: "normal.scan.bernoulli", Prior: prior.Normal{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
+
+		{Name: "spike_slab.enumerated.tall", Prior: prior.SpikeSlab{Slab: fixed}, N: 10, P: 5, Exact: true, Thin: 1},
+		{Name: "spike_slab.enumerated.wide", Prior: prior.SpikeSlab{Slab: fixed}, N: 5, P: 8, Exact: true, Thin: 1},
+		{Name: "spike_slab.tail", Prior: rare, N: 12, P: 100},
+		{Name: "spike_slab.tail.bernoulli", Prior: rare, Family: "bernoulli", N: 25, P: 100, Cost: 2},
+		{Name: "spike_slab.cached", Prior: prior.SpikeSlab{}, N: 10, P: 200, Cost: 2},
+		{Name: "spike_slab.ternary", Prior: rare, N: 12, P: 200, Ternary: true, Cost: 2},
+		{Name: "spike_slab.sparse", Prior: prior.SpikeSlab{ExpectedSize: new(2.0)}, N: 20, P: 1200, Density: 0.2, Cost: 5},
+		{Name: "spike_slab.grouped", Prior: grouped, N: 12, P: 10, Weighted: true},
+		{Name: "spike_slab.grouped.binomial", Prior: grouped, Family: "binomial", N: 12, P: 10, NoIntercept: true},
+		{Name: "spike_slab.shifted", Prior: prior.SpikeSlab{Slab: shifted}, N: 10, P: 6, NoiseDF: 5},
+		{Name: "spike_slab.zellner_siow", Prior: prior.SpikeSlab{Slab: zellnerSiow}, N: 12, P: 6, NoIntercept: true},
+		{Name: "spike_slab.many_rows.bernoulli", Prior: prior.SpikeSlab{}, Family: "bernoulli", N: 150, P: 4, Cost: 4},
+
+		{Name: "ssvs.enumerated", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: fixed}, SpikeRatio: new(10.0)}, N: 10, P: 5, Exact: true, Thin: 1},
+		{Name: "ssvs.tail", Prior: prior.SSVS{SpikeSlab: rare}, N: 12, P: 60, Cost: 2},
+		{Name: "ssvs.grouped.student_t", Prior: prior.SSVS{SpikeSlab: grouped, SpikeRatio: new(10.0)}, Family: "student_t", N: 12, P: 10, Weighted: true},
+		{Name: "ssvs.shifted", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}, SpikeRatio: new(10.0)}, N: 10, P: 6, NoiseDF: 5},
+
+		{Name: "lasso.fixed", Prior: prior.Lasso{Penalty: new(2.0)}, N: 10, P: 5, NoIntercept: true},
+		{Name: "lasso.scan", Prior: prior.Lasso{Shape: new(2.0), Rate: new(1e-4)}, N: 180, P: 200, Cost: 10},
+		{Name: "lasso.scan.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
+		{Name: "lasso.sparse.student_t", Prior: prior.Lasso{}, Family: "student_t", N: 12, P: 20, Density: 0.3, Weighted: true},
+
+		{Name: "horseshoe.textbook", Prior: prior.Horseshoe{GlobalScale: new(1.0)}, N: 10, P: 5, NoiseDF: 5},
+		{Name: "horseshoe.regularised", Prior: prior.Horseshoe{SlabScale: new(1.0)}, N: 8, P: 12},
+		{Name: "horseshoe.trade", Prior: prior.Horseshoe{}, N: 15, P: 60, Cost: 3},
+		{Name: "horseshoe.trade.gram", Prior: prior.Horseshoe{}, N: 150, P: 120, Cost: 10},
+		{Name: "horseshoe.sparse.bernoulli", Prior: prior.Horseshoe{}, Family: "bernoulli", N: 20, P: 30, Density: 0.2, Cost: 3},
+	}
+}

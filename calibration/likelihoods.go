@@ -1,0 +1,134 @@
+package calibration
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// interceptBound bounds the intercept beside centred columns, where there is no σ.
+	interceptBound = 5
+	binomialTrials = 12
+	largestCount   = 1000
+)
+
+// law is the distribution of one row's outcome.
+type law interface {
+	Rand() float64
+	LogProb(y float64) float64
+}
+
+func (m *model) law(p parameters, row int) law {
+	eta := p.scalars["intercept"] + m.offset[row] + floats.Dot(m.x.RawRowView(row), p.beta)
+	scale := p.sigma() / math.Sqrt(m.weights[row])
+	switch m.Family {
+	case "gaussian":
+		return distuv.Normal{Mu: eta, Sigma: scale, Src: m.rng}
+	case "student_t":
+		return distuv.StudentsT{Mu: eta, Sigma: scale, Nu: p.scalars["nu"], Src: m.rng}
+	case "negative_binomial":
+		return negativeBinomial{m, eta, p.scalars["dispersion"]}
+	default:
+		return binomial{m, eta}
+	}
+}
+
+// trials is 1 for the Bernoulli family.
+func (m *model) trials() float64 {
+	if m.Family == "binomial" {
+		return binomialTrials
+	}
+	return 1
+}
+
+func softplus(x float64) float64 { return max(x, 0) + math.Log1p(math.Exp(-math.Abs(x))) }
+
+type binomial struct {
+	*model
+	logOdds float64
+}
+
+func (b binomial) Rand() (successes float64) {
+	for range int(b.trials()) {
+		if b.rng.Float64()*(1+math.Exp(-b.logOdds)) < 1 {
+			successes++
+		}
+	}
+	return successes
+}
+
+// LogProb leaves out the terms in y alone.
+func (b binomial) LogProb(y float64) float64 {
+	return -y*softplus(-b.logOdds) - (b.trials()-y)*softplus(b.logOdds)
+}
+
+type negativeBinomial struct {
+	*model
+	logMean, dispersion float64
+}
+
+func (b negativeBinomial) Rand() float64 {
+	rate := math.Exp(b.logMean) * b.gamma(b.dispersion, b.dispersion)
+	return distuv.Poisson{Lambda: min(rate, 100*largestCount), Src: b.rng}.Rand()
+}
+
+// LogProb leaves out the terms in y alone.
+func (b negativeBinomial) LogProb(y float64) float64 {
+	above, _ := math.Lgamma(y + b.dispersion)
+	below, _ := math.Lgamma(b.dispersion)
+	logOdds := b.logMean - math.Log(b.dispersion)
+	return above - below - y*softplus(-logOdds) - b.dispersion*softplus(logOdds)
+}
+
+// simulate draws parameters and an outcome, until the outcome is one that can be fitted.
+func (m *model) simulate() (truth parameters, y []float64) {
+	for y = make([]float64, m.N); ; {
+		truth = m.drawParameters()
+		for i := range y {
+			y[i] = m.law(truth, i).Rand()
+		}
+		if m.usable(y) {
+			return truth, y
+		}
+	}
+}
+
+func (m *model) drawParameters() parameters {
+	p := parameters{make([]float64, m.P), map[string]float64{}}
+	switch {
+	case m.NoiseDF > 0:
+		p.scalars["sigma"] = 1 / math.Sqrt(m.gamma(m.NoiseDF/2, m.NoiseDF/2))
+	case m.hasSigma():
+		p.scalars["sigma"] = 3
+	}
+	for m.Family == "student_t" && p.scalars["nu"] < 1 {
+		p.scalars["nu"] = m.gamma(2, 0.1)
+	}
+	if m.Family == "negative_binomial" {
+		p.scalars["dispersion"] = math.Pow(m.rng.ExpFloat64(), -2)
+	}
+	m.drawCoefficients(p)
+	if !m.NoIntercept {
+		p.scalars["intercept"] = interceptBound*(2*m.rng.Float64()-1) - floats.Dot(m.means, p.beta)
+	}
+	return p
+}
+
+func (m *model) usable(y []float64) bool {
+	switch {
+	case m.hasSigma():
+		return m.NoiseDF == 0 || stat.Variance(y, nil) > 1 // so that an expected R² can state the prior
+	case m.Family == "negative_binomial":
+		return floats.Max(y) > 0 && floats.Max(y) <= largestCount
+	default:
+		return floats.Max(y) > 0 && floats.Min(y) < m.trials()
+	}
+}
+
+// possible says whether the simulator's prior, with its bounded intercept, allows p.
+func (m *model) possible(p parameters) bool {
+	return m.hasSigma() || math.Abs(p.scalars["intercept"]+floats.Dot(m.means, p.beta)) <= interceptBound
+}
