@@ -24,7 +24,7 @@ func (n Noise) LogRatio(residual, gain float64) float64 {
 		return gain / 2
 	}
 	total := n.Total(residual)
-	return -n.DF / 2 * math.Log1p(-min(gain, total-n.Squares)/total)
+	return -n.DF / 2 * math.Log(max(total-gain, n.Squares)/total)
 }
 
 // Total returns s + residual. Rounding can leave a perfect fit's residual below zero.

@@ -116,7 +116,7 @@ func (t *tradeMove) tune() {
 	t.typical, t.logLarge = math.Exp(t.logLarge.mean())*min(t.logLarge.count, 1), average{}
 	t.setThreshold(tradeThreshold)
 	t.givenBoth(func() {
-		t.walker.Tune(t.scanWork())
+		t.walker.Tune(1.5 * t.scanWork())
 		t.tuned = true
 	})
 }

@@ -39,6 +39,7 @@ func (m *Model) fetch(j int) {
 	m.problem.Cross(j, m.members, row[:k])
 	row[k] = m.problem.Square(j)
 	m.work += float64(k)*m.costs.Cross + m.costs.Response
+	m.work += float64(min(len(m.slots)/16, 200)) // the more columns, the fewer are in the cache
 	if m.Slab.Coupling == 0 {
 		return
 	}
