@@ -50,7 +50,8 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 		g.weight.Shape = check.positive("the weight's Gamma shape", &n.WeightPrior.Shape, 0)
 		g.weight.Rate = check.positive("the weight's Gamma rate", &n.WeightPrior.Rate, 0)
 	}
-	rows, _ := setting.Data().Dims()
+	data := setting.Data()
+	rows, _ := data.Dims()
 	if g.weight.Min = minWeightPerRow * float64(rows); setting.Noise.Known {
 		g.weight.Min = minLatentWeight
 	}
@@ -70,9 +71,10 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 			"precision replaces weight and diagonal_shrinkage: give one or the other")
 		g.weight.Fixed, g.diagonal = 1, 0
 		setPrecision(check, &g.slab, n.Precision, setting)
-		return g
+	} else {
+		g.slab.Diagonal, g.slab.Coupling = slices.Repeat([]float64{1}, len(setting.Kept)), (1-g.diagonal)/float64(rows)
 	}
-	g.slab.Diagonal, g.slab.Coupling = slices.Repeat([]float64{1}, len(setting.Kept)), (1-g.diagonal)/float64(rows)
+	g.checkRounding(check, data)
 	return g
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
 	"bayesreg/core/subset"
 )
 
@@ -45,4 +46,23 @@ func setPrecision(check *checker, slab *subset.Slab, precision []float64, settin
 	}
 	check.require(linalg.Cholesky(slices.Clone(matrix.entries), p, p), "precision must be positive definite")
 	slab.Coupling, slab.Source = 1, matrix
+}
+
+// checkRounding refuses a fixed prior that rounding in G would swamp, if the posterior leans on it.
+func (g gaussian) checkRounding(check *checker, data linear.Problem) {
+	n, p := data.Dims()
+	least := minWeightPerRow * float64(n) / 10
+	if check.err != nil || p == 0 || g.weight.Fixed == 0 || g.weight.Fixed*slices.Min(g.slab.Diagonal) >= least {
+		return
+	}
+	sound := p <= n && !math.IsInf(data.Costs().Gram, 1)
+	if sound {
+		lower := slices.Clone(data.Gram())
+		for j, precision := range g.slab.Diagonal {
+			lower[j*p+j] += g.weight.Fixed*precision - least
+		}
+		sound = linalg.Cholesky(lower, p, p)
+	}
+	check.require(sound, "the columns are linearly dependent to within rounding, and the prior is too weak to tell "+
+		"them apart: drop the redundant columns, or raise weight or precision")
 }
