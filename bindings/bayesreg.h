@@ -64,7 +64,7 @@ typedef struct {
 
 /* ---- Regression ---- */
 
-enum { BAYESREG_MAX_SCALARS = 8 };
+enum { BAYESREG_MAX_SCALARS = 8, BAYESREG_MAX_MODELS = 1000 };
 
 /* Where bayesreg_fit writes. Draws are packed in C order as [chains][draws][width]. */
 typedef struct {
@@ -83,6 +83,12 @@ typedef struct {
   double *squares;         /* the column's sum of squares, centred and weighted */
   int8_t *constant;        /* 1 if the column does not vary, so that its coefficient is 0 */
   int64_t *first_copy;     /* the first column that is identical to this one, often itself */
+
+  /* The most probable models, best first, if they were enumerated. Model m holds column j if
+   * models[m] & model_bits[j] is not 0. Any of these may be NULL. */
+  int64_t *models;           /* BAYESREG_MAX_MODELS of them */
+  double *model_probability; /* as many, and 0 after the last model */
+  int64_t *model_bits;       /* one for each column of X */
 } bayesreg_output;
 
 /* Draws from the posterior. */

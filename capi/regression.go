@@ -10,6 +10,7 @@ import (
 	"bayesreg/core/chain"
 	"bayesreg/core/prior"
 	"bayesreg/core/regression"
+	"bayesreg/core/spikeslab"
 	"bayesreg/core/task"
 )
 
@@ -36,6 +37,7 @@ func bayesreg_fit(data *C.bayesreg_data, settings *C.char, output *C.bayesreg_ou
 			return nil, err
 		}
 		writeColumns(output, result)
+		writeRanking(output, result.Ranking)
 		return result.Report, nil
 	})
 }
@@ -78,6 +80,13 @@ func writeColumns(output *C.bayesreg_output, result *regression.Result) {
 			stored[j] = true
 		}
 	}
+}
+
+func writeRanking(output *C.bayesreg_output, r spikeslab.Ranking) {
+	probability := optional[float64]("model_probability", output.model_probability, C.BAYESREG_MAX_MODELS)
+	clear(probability[copy(probability, r.Probability):])
+	copy(optional[int]("models", output.models, C.BAYESREG_MAX_MODELS), r.Models)
+	copy(optional[int]("model_bits", output.model_bits, C.int64_t(len(r.Bits))), r.Bits)
 }
 
 //export bayesreg_lasso_path

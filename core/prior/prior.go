@@ -5,6 +5,7 @@ package prior
 import (
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
+	"bayesreg/core/spikeslab"
 	"bayesreg/core/task"
 )
 
@@ -51,6 +52,8 @@ type Plan struct {
 	Independent bool
 	// Inclusion is each kept column's prior inclusion probability, if the prior selects.
 	Inclusion []float64
+	// Ranking is the most probable models, if they were enumerated.
+	Ranking spikeslab.Ranking
 	// Workspace bounds the bytes that one chain allocates.
 	Workspace float64
 }

@@ -56,7 +56,7 @@ func (s SpikeSlab) plan(setting Setting, spikeRatio float64) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		plan.Algorithm, plan.Independent = "enumeration", true
+		plan.Algorithm, plan.Independent, plan.Ranking = "enumeration", true, models.Ranking
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return models.NewSampler(rng) }
 	case plan.Sparse:
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewSampler(rng) }

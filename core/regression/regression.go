@@ -158,7 +158,7 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 	if err := f.requireMemory(model, room); err != nil {
 		return nil, err
 	}
-	result := &Result{Draws: room, Columns: f.describeColumns(), Report: Report{
+	result := &Result{Draws: room, Columns: f.describeColumns(), Ranking: f.ranking(), Report: Report{
 		Scalars: units.names, Rows: f.design.N, Algorithm: f.plan.Algorithm,
 		Independent: model.Independent, Kernels: linalg.Path(),
 	}}

@@ -5,12 +5,15 @@ import (
 
 	"bayesreg/core/chain"
 	"bayesreg/core/linalg"
+	"bayesreg/core/spikeslab"
 )
 
 // Result is a posterior, in the units and columns of the data.
 type Result struct {
 	Draws   chain.Draws
 	Columns Columns
+	// Ranking is the most probable models, if they were enumerated.
+	Ranking spikeslab.Ranking
 	Report
 }
 
@@ -86,6 +89,18 @@ func (f *fit) describeColumns() Columns {
 		}
 	}
 	return c
+}
+
+// ranking returns the plan's, on the columns of X.
+func (f *fit) ranking() spikeslab.Ranking {
+	r := f.plan.Ranking
+	if r.Models != nil {
+		r.Bits = make([]int, f.design.Columns)
+		for k, j := range f.design.Kept {
+			r.Bits[j] = f.plan.Ranking.Bits[k]
+		}
+	}
+	return r
 }
 
 // average sets the kept columns of dst to the mean of the chains' averages.

@@ -21,6 +21,7 @@ const branchTerms = 14
 // Enumeration is the probability of every model. Bit t of a model's index says that term t is in.
 type Enumeration struct {
 	*Posterior
+	Ranking    Ranking
 	spikeRatio float64
 	// choices lists, by term, the columns that a model has if it is out and if it is in.
 	choices    [][2][]int
@@ -36,7 +37,7 @@ func (p *Posterior) Enumerate(data func() linear.Problem, spikeRatio float64, co
 		return nil, err
 	}
 	mass := slices.Repeat([]float64{math.Inf(-1)}, 1<<count)
-	e := &Enumeration{p, spikeRatio, make([][2][]int, count), mass, make([]float64, count)}
+	e := &Enumeration{p, Ranking{}, spikeRatio, make([][2][]int, count), mass, make([]float64, count)}
 	for term, columns := range p.Terms.Columns {
 		e.choices[term][1] = columns
 		for _, j := range columns {
@@ -59,7 +60,7 @@ func (p *Posterior) Enumerate(data func() linear.Problem, spikeRatio float64, co
 		mass[index] -= peak
 	}
 	linalg.Exp(mass, mass)
-	sumByTerm(mass, e.inclusion)
+	e.Ranking = e.rank(mass, sumByTerm(mass, e.inclusion))
 	for index := 1; index < len(mass); index++ {
 		mass[index] += mass[index-1]
 	}
