@@ -51,6 +51,18 @@ def client(cluster):
         yield client
 
 
+@pytest.mark.filterwarnings("error")
+def test_partitions_are_predicted_as_the_same_rows_in_memory(frame):
+    idata = br.fit("sales ~ price + region", data=frame, weights="w", offset="store", **EXACT)
+    found = br.predict(idata, partitioned(frame), random_seed=0, offset=frame.store.to_numpy())
+    pd.testing.assert_frame_equal(found, br.predict(idata, frame, random_seed=0))
+
+    X = frame[["price", "w"]].to_numpy()
+    idata = br.fit(X, frame.sales, **EXACT)
+    found = br.predict(idata, da.from_array(X, chunks=(70, 1)), "mean")
+    pd.testing.assert_frame_equal(found, br.predict(idata, X, "mean"))
+
+
 def test_parquet_files_on_a_cluster(client, frame, tmp_path):
     for k, part in enumerate(parts(frame)):
         part.to_parquet(tmp_path / f"{k:02}.parquet", index=False)

@@ -141,6 +141,21 @@ def test_chains_that_fall_short_raise_one_warning_that_names_terms():
     assert len(caught) == 1
 
 
+def test_chains_stuck_in_different_models_raise_one_warning_that_names_terms(rng):
+    # Two equally good trios each sum to y. No chain can cross from one to the other.
+    axes = np.linalg.qr(np.column_stack([np.ones(20), rng.normal(size=(20, 7))]))[0]
+    y, noise = axes[:, 1], axes[:, 2:].reshape(20, 2, 3)
+    X = (noise - noise.mean(axis=2, keepdims=True) + y[:, None, None]).reshape(20, 6)
+    X = pd.DataFrame(X, columns=list("abcdef"))
+    prior = br.SpikeSlab(inclusion=0.01, slab=br.Normal(weight=1e-6))
+    with pytest.warns(br.ConvergenceWarning, match=r"not converged for .*'[a-f]'") as caught:
+        idata = br.fit(
+            X, y, prior=prior, method="mcmc", chains=16, draws=100, tune=1000, thin=1, random_seed=0
+        )
+    assert len(caught) == 1
+    assert {0, 1} <= set(idata.posterior["included"].sel(feature="a").mean("draw").values)
+
+
 @pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
 def test_terms_that_are_always_in_or_out_raise_no_alarm():
     X, y = simulate(n=2000)
@@ -206,6 +221,12 @@ def test_lasso_map_agrees_with_scikit_learn(form, standardize):
         np.testing.assert_allclose(row, [peer.intercept_, *peer.coef_ / scale], atol=1e-6)
     one = br.lasso_map(form(X), y, 20, standardize=standardize)
     pd.testing.assert_series_equal(one, path.loc[20], check_names=False, atol=1e-6)
+
+
+def test_lasso_map_takes_moments():
+    X, y = simulate(p=8)
+    found = br.lasso_map(br.Moments.from_data(X, y), penalty=[2, 20])
+    pd.testing.assert_frame_equal(found, br.lasso_map(X, y, [2, 20]), atol=1e-6)
 
 
 def test_lasso_map_names_its_coefficients_and_checks_its_penalty():

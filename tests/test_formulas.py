@@ -140,7 +140,7 @@ def test_the_callers_numbers_are_frozen_in_the_result(frame):
         ("y ~ flagg", "no column 'flagg'. Did you mean 'flag'"),
         ("y ~ unit price", "backticks"),
         ("y ~ x | g", "not supported"),
-        ("y ~ 1", "no predictors"),
+        ("y ~ 0", "no predictors"),
         ("y + z ~ x", "several responses"),
         ("y ~ x + y", "both sides"),
         ("x + z", "y is missing"),

@@ -243,9 +243,40 @@ def test_columns_given_by_name_are_not_predictors(frame, y):
     np.testing.assert_array_equal(beta("y ~ .", data=table, weights="w", offset="base"), expected)
 
 
-def test_y_left_among_the_predictors_is_pointed_out(frame):
-    with pytest.warns(br.DataWarning, match="y is also the column 'a' of X"):
-        br.fit(frame, frame.a, prior=br.Normal(weight=1))
+def test_y_left_among_the_predictors_is_refused(frame):
+    for y in (frame.a, frame[["a"]]):
+        with pytest.raises(ValueError, match="y is also the column 'a' of X"):
+            br.fit(frame, y)
+
+
+def test_a_saved_index_and_a_row_of_totals_are_refused(frame, y):
+    table = frame.assign(y=y)
+    with pytest.raises(ValueError, match=r"'Unnamed: 0' holds row numbers.*index_col=0"):
+        br.fit(pd.read_csv(io.StringIO(table.to_csv())), "y")
+    table.loc["Total"] = table.sum()
+    with pytest.raises(ValueError, match="'Total', is a row of totals"):
+        br.fit("y ~ .", data=table)
+
+
+def test_a_misread_file_gets_a_hint(frame, y):
+    text = frame.assign(y=y).to_csv(index=False, sep=";")
+    with pytest.raises(ValueError, match=r"no column 'y'.*sep="):
+        br.fit(pd.read_csv(io.StringIO(text)), "y")
+
+
+def test_placeholders_do_not_turn_numbers_into_categories(y):
+    with pytest.raises(ValueError, match="'dose' holds numbers as text"):
+        br.fit(pd.DataFrame({"dose": ["1.5", "2", "?", "-", "n.a."] * 12}), y)
+
+
+def test_one_word_in_two_unicode_forms_is_refused(y):
+    with pytest.raises(ValueError, match=r"holds both.*normalize"):
+        br.fit(pd.DataFrame({"g": ["caf\u00e9", "cafe\u0301", "bar"] * 20}), y)
+
+
+def test_a_formulas_frame_may_come_second(frame, y):
+    table = frame.assign(y=y)
+    np.testing.assert_array_equal(beta("y ~ a", table), beta("y ~ a", data=table))
 
 
 BAD = {

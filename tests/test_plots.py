@@ -148,7 +148,7 @@ def test_a_causal_impacts_controls_can_be_read(rng):
     assert br.summary(idata).loc["control", "pip"] > 0.99
     for plot in (br.plot_inclusion, br.plot_models, br.plot_coefficients):
         assert "control" in rows(plot(idata, ax=Figure().subplots()))
-    with pytest.raises(ValueError, match="its own series"):
+    with pytest.raises(ValueError, match="series has its forecast"):
         br.plot_predictive(idata, series)
 
     alone = br.causal_impact(series[["y"]], (0, 59), (60, 79), random_seed=0).idata
@@ -207,6 +207,17 @@ def test_shrinkage_rows_start_with_the_least_shrunk(horseshoe, ax):
     np.testing.assert_allclose(dots, br.summary(horseshoe)["shrinkage"].dropna().sort_values())
 
 
+@pytest.mark.parametrize(
+    "prior", [br.Normal(), br.Normal(weight=20), br.Normal(precision=[5, 900, 1, 50, 9, 70])]
+)
+def test_a_normals_shrinkage_is_drawn_around_its_mean(data, prior, ax):
+    idata = br.fit(*data, prior=prior, random_seed=0)
+    _, *ridges, means = br.plot_shrinkage(idata, ax=ax).lines
+    for ridge, (mean, base) in zip(ridges, means.get_xydata(), strict=True):
+        kappa, outline = ridge.get_xydata()[1:-1].T
+        assert np.average(kappa, weights=base - outline) == pytest.approx(mean, abs=0.0101)
+
+
 def test_users_text_stays_text(data, spike, horseshoe):
     X, y = data
     fits = {"_first": spike, NAMES[0]: horseshoe}
@@ -243,7 +254,7 @@ def test_refusals_name_their_cause_and_leave_no_figure(data, spike, horseshoe):
     for call, message in [
         (lambda: br.plot_inclusion(horseshoe), "SpikeSlab or SSVS"),
         (lambda: br.plot_conditional(horseshoe), "SpikeSlab or SSVS"),
-        (lambda: br.plot_shrinkage(spike), "Only Lasso and Horseshoe"),
+        (lambda: br.plot_shrinkage(spike), "Only Lasso, Horseshoe and Normal"),
         (lambda: br.plot_conditional(spike, "age"), "no feature 'age'"),
         (lambda: br.plot_coefficients([]), "no fits"),
         (lambda: br.plot_predictive(spike, X, y[:5]), "y has 5 values"),

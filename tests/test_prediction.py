@@ -115,8 +115,42 @@ def test_new_rows_need_what_the_fit_had(case):
             others = {name: 1 for name in case.values if name != role}
             with pytest.raises(ValueError, match=f"The fit had {role}.*Pass {role}="):
                 br.predict(case.idata, case.X[::-1], **others)
-    with pytest.raises(ValueError, match="not the rows of the fit"):
+    with pytest.raises(ValueError, match="pass their y"):
         br.compute_log_likelihood(case.idata, case.X[::-1], **case.values)
+
+
+@pytest.mark.parametrize("form", [np.asfortranarray, sparse.csr_array, pd.DataFrame])
+def test_the_fits_own_rows_are_told_from_any_others(form, rng):
+    X = rng.integers(3, size=(N, 2)) * 1.0
+    X[1:3, 0] = 0, 1
+    y, offset = X[:, 0] + rng.normal(size=N), rng.normal(size=N)
+    idata = br.fit(X, y, offset=offset, prior=br.Normal(weight=1), draws=10)
+    np.testing.assert_allclose(
+        br.predict(idata, form(X), "mean"), br.predict(idata, X, "mean", offset=offset)
+    )
+    nudged, swapped = X.copy(), X[[0, 2, 1, *range(3, N)]]
+    nudged[2, 0] += 1e-12
+    for others in (nudged, swapped):
+        with pytest.raises(ValueError, match="The fit had offset"):
+            br.predict(idata, form(others))
+        with pytest.raises(ValueError, match="pass their y"):
+            br.compute_log_likelihood(idata, form(others), offset=0)
+
+
+def test_a_large_x_is_never_taken_for_the_fits_own(rng):
+    X, y = rng.random((100_001, 20)), rng.normal(size=100_001)
+    idata = br.fit(X, y, prior=br.Normal(weight=1), draws=1, chains=1)
+    with pytest.raises(ValueError, match="pass their y"):
+        br.compute_log_likelihood(idata, X)
+
+
+def test_a_row_of_weight_zero_has_a_mean_but_unbounded_noise(idata, table):
+    found = br.predict(idata, table[:2], weights=[1, 0], random_seed=0)
+    expected = br.predict(idata, table[:2], random_seed=0).to_numpy(copy=True)
+    expected[1, 1:] = -np.inf, np.inf
+    np.testing.assert_array_equal(found, expected)
+    drawn = br.sample_posterior_predictive(idata, table[:3], weights=[1, 0, 2])
+    assert drawn.posterior_predictive["obs"].values.tolist() == [0, 2]
 
 
 def test_columns_named_in_the_fit_are_read_from_new_rows(table):
@@ -190,6 +224,8 @@ def test_matrices_are_matched_by_position(table):
         br.predict(idata, np.ones((5, 3)))
     with pytest.raises(ValueError, match=r"'x1' has a missing .* row 0"):
         br.predict(idata, [[1, np.nan]])
+    with pytest.raises(ValueError, match="indexes of X and y differ"):
+        br.compute_log_likelihood(idata, table[["a", "b"]], table.y[::-1])
 
 
 def test_many_rows_never_need_rows_by_draws_in_memory(idata, table):

@@ -161,6 +161,43 @@ def test_arviz_summarises_and_compares(idata, table):
     assert list(az.compare({"poor": poor, "full": idata}).index) == ["full", "poor"]
 
 
+def test_the_intercept_alone_is_a_baseline(idata, table, tmp_path):
+    null = reopened(br.fit("y ~ 1", data=table, log_likelihood=True, random_seed=0), tmp_path)
+    n, row = len(table), br.summary(null).loc["intercept"]
+    sd = table.y.sem() * np.sqrt((n - 1) / (n - 3))  # of a t on n − 1 degrees of freedom
+    assert row["mean"] == pytest.approx(table.y.mean(), abs=4.5 * sd / np.sqrt(row["ess"]))
+    assert row["sd"] == pytest.approx(sd, rel=4.5 / np.sqrt(2 * row["ess"]))
+    np.testing.assert_allclose(br.predict(null, table[:3])["mean"], row["mean"])
+    again = br.compute_log_likelihood(null, table)
+    np.testing.assert_allclose(again.log_likelihood["y"], null.log_likelihood["y"])
+    assert br.select(null) == []
+    assert list(az.compare({"null": null, "full": idata}).index) == ["full", "null"]
+
+
+def test_a_result_may_be_cut_by_chain_or_feature(idata, table):
+    for read in (
+        br.summary,
+        br.top_models,
+        br.credible_sets,
+        lambda r: br.predict(r, table, "mean"),
+    ):
+        pd.testing.assert_frame_equal(read(idata.sel(chain=1)), read(idata.sel(chain=[1])))
+    names = list(idata.posterior["feature"].values)
+    for some in (names[::-1], names[:2]):
+        cut = idata.sel(feature=some)
+        pd.testing.assert_frame_equal(br.summary(cut).loc[some], br.summary(idata).loc[some])
+        with pytest.raises(ValueError, match="left out or reordered"):
+            br.predict(cut, table)
+    with pytest.raises(ValueError, match="Select with a list"):
+        br.summary(idata.sel(feature=names[0]))
+
+
+def test_enumerated_models_survive(table, tmp_path):
+    prior = br.SpikeSlab(slab=br.Normal(weight=1))
+    idata = br.fit("y ~ a + b + g", data=table, prior=prior, method="exact", draws=5)
+    pd.testing.assert_frame_equal(br.top_models(reopened(idata, tmp_path)), br.top_models(idata))
+
+
 def test_arviz_plots(table):
     plt.switch_backend("agg")
     idata = br.fit("y ~ a + b", data=table, draws=200, chains=2, random_seed=0)

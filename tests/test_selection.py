@@ -1,14 +1,17 @@
 """top_models, select and credible_sets."""
 
+from itertools import product
+
 import numpy as np
 import pytest
+from scipy import sparse, special
 
 import bayesreg as br
 from bayesreg import _result
 
 
-def result_of(included, terms=None, forced=()):
-    """A result with these draws (draw, feature), whose features are named 0, 1, …"""
+def result_of(included, terms=None, forced=(), blocks=None):
+    """A result with these draws of the features 0, 1, …, which are correlated within blocks."""
     included = np.asarray(included, np.int8)[np.newaxis]
     p = included.shape[2]
     stats = {
@@ -16,7 +19,11 @@ def result_of(included, terms=None, forced=()):
         "pip": included.mean(axis=(0, 1)),
         "prior_pip": np.where(np.isin(np.arange(p), forced), 1, 0.2),
     }
-    return _result.assemble({"beta": included * 1.0, "included": included}, stats, range(p), {})
+    blocks = np.arange(p) if blocks is None else np.array(blocks)
+    first, second = np.nonzero(np.triu(blocks[:, None] == blocks, 1))
+    pairs = _result.dataset({"first": (("pair",), first), "second": (("pair",), second)}, {})
+    posterior = {"beta": included * 1.0, "included": included}
+    return _result.assemble(posterior, stats, range(p), {}, extra={"correlated": pairs})
 
 
 def with_pips(pips, **options):
@@ -58,7 +65,7 @@ def test_sets_are_the_blocks_that_take_turns(rng, size):
     included = rng.random((4000, 3 * size + 300)) < 0.01
     for block in range(3):
         included[np.arange(4000), block * size + rng.integers(size, size=4000)] = True
-    table = br.credible_sets(result_of(included))
+    table = br.credible_sets(result_of(included, blocks=np.arange(3 * size + 300) // size))
     blocks = [{feature // size for feature in features} for features in table["features"]]
     assert sorted(map(sorted, blocks)) == [[0], [1], [2]]
     for features, probability in table.itertuples(index=False):
@@ -77,7 +84,7 @@ def test_unrelated_features_make_no_set_though_one_is_surely_in(rng, pips):
 
 def test_sets_keep_groups_whole_and_leave_out_forced_terms():
     draws = [[1, 1, 1, 0, 1]] * 60 + [[1, 0, 0, 1, 1]] * 40
-    idata = result_of(draws, terms=["a", "g", "g", "b", "c"], forced=[0])
+    idata = result_of(draws, terms=["a", "g", "g", "b", "c"], forced=[0], blocks=[0, 1, 2, 2, 3])
     assert br.credible_sets(idata)["features"].tolist() == [(4,), (1, 2, 3)]
 
 
@@ -89,6 +96,52 @@ def test_sets_find_near_copies_that_the_median_model_misses(rng, prior):
     assert br.select(idata) == []
     sets = br.credible_sets(idata)["features"]
     assert sorted(sorted({int(name[1:]) // 6 for name in s}) for s in sets) == [[0], [3], [7]]
+
+
+def test_every_two_members_are_correlated():
+    turns = np.eye(3)[np.arange(99) % 3]
+    assert br.credible_sets(result_of(turns, blocks=[0, 0, 0]))["features"].tolist() == [(0, 1, 2)]
+    chain = result_of(turns, blocks=[0, 0, 0])
+    chain = _result.with_groups(chain, correlated=chain.correlated.isel(pair=[0, 1]))
+    assert br.credible_sets(chain).empty
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse", "moments"])
+def test_a_result_knows_which_doubtful_columns_are_correlated(rng, form):
+    X = rng.normal(size=(1500, 5)) + 9
+    X[:, 3], X[:, 4] = X[:, 3] - 2 * X[:, 0], X[:, 4] + 0.3 * X[:, 1]
+    y = rng.normal(size=1500)
+    given = {
+        "dense": (X, y),
+        "sparse": (sparse.csr_array(X), y),
+        "moments": (br.Moments.from_data(X, y),),
+    }
+    pairs = br.fit(*given[form], prior=br.SpikeSlab(inclusion=0.5), random_seed=0).correlated
+    assert (pairs["first"].values.tolist(), pairs["second"].values.tolist()) == ([0], [3])
+
+
+def test_enumerated_models_have_their_exact_probabilities(rng):
+    n, X = 30, rng.normal(size=(30, 15))
+    X[:, 1], y = 1, X[:, 0] + X[:, 5] / 2 + rng.normal(size=30)
+    slab = br.Normal(weight=1, diagonal_shrinkage=0)
+    prior = br.SpikeSlab(inclusion=0.5, slab=slab, always=[2], groups=[[3, 14]])
+    with pytest.warns(br.DataWarning, match="constant"):
+        found = br.top_models(br.fit(X, y, prior=prior, method="exact", draws=1), k=2000)
+
+    X, y, terms = X - X.mean(axis=0), y - y.mean(), [[0], [3, 14], *([j] for j in range(4, 14))]
+    evidence = {}
+    for choice in product(*([[], term] for term in terms)):
+        columns = sorted([2, *(j for term in choice for j in term)])
+        unexplained = np.linalg.lstsq(X[:, columns], y)[1][0] / (y @ y)
+        evidence[tuple(f"x{j}" for j in columns)] = (  # of Zellner's prior, with g = n
+            (n - 1 - len(columns)) * np.log1p(n) - (n - 1) * np.log1p(n * unexplained)
+        ) / 2
+    best = sorted(evidence, key=evidence.get, reverse=True)[:1000]
+    assert found["features"].tolist() == best
+    expected = np.array([evidence[model] for model in best]) - special.logsumexp(
+        [*evidence.values()]
+    )
+    np.testing.assert_allclose(found["probability"], np.exp(expected), rtol=1e-8)
 
 
 def test_bad_arguments_name_their_cause():

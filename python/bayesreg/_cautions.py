@@ -6,11 +6,12 @@ import numpy as np
 
 from bayesreg import _native
 from bayesreg._data.inputs import Inputs
+from bayesreg._families import Binomial, Family
 from bayesreg._separation import separating_columns
 from bayesreg._warnings import ConvergenceWarning, listing, warn
 
 
-def warn_about_fit(found: _native.Fit, inputs: Inputs, family: str) -> None:
+def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
     """Warn of constant or identical columns, separated classes and chains that fell short."""
     names = inputs.features.names
     if found.constant.any():
@@ -26,7 +27,7 @@ def warn_about_fit(found: _native.Fit, inputs: Inputs, family: str) -> None:
             f"Some columns are identical: {pairs}{more}. The data cannot tell them apart, so they "
             "share their effect and their inclusion. Keep one of each to see its whole effect."
         )
-    if family in ("bernoulli", "binomial") and (columns := separating_columns(found, inputs)):
+    if isinstance(family, Binomial) and (columns := separating_columns(found, inputs)):
         warn(
             f"The classes are separated by {listing(names[j] for j in columns)}, so the data put "
             "no bound on these coefficients and the prior sets their size. Check that no column "

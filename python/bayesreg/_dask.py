@@ -1,14 +1,11 @@
-"""Take moments of a Dask array or frame: one task for each partition, merged in a tree."""
+"""Take moments of a Dask array or frame, with the same columns in every partition."""
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-import dask
 import dask.array
 import numpy as np
 from tqdm.dask import TqdmCallback
@@ -19,10 +16,9 @@ from bayesreg._data.factors import Categories, Numbers
 from bayesreg._data.inputs import read_inputs, read_model
 from bayesreg._data.rows import Rows
 from bayesreg._data.tables import Table
+from bayesreg._partitions import array_partitions, frame_partitions, map_reduce
 from bayesreg._warnings import quote
-from bayesreg.moments import MAX_COLUMNS, Moments, check_width, is_dask, merge, summarize
-
-_FAN_IN = 8
+from bayesreg.moments import MAX_COLUMNS, Moments, check_width, merge, summarize
 
 
 def dask_moments(
@@ -42,7 +38,8 @@ def dask_moments(
     given = {role: values for role, values in given.items() if values is not None}
     reader, has_categories = _Reader(formula, list(given), intercept, missing), False
     if isinstance(rows, dask.array.Array):
-        partitions = _array_partitions(rows, given)
+        check_width(rows.shape[1] if rows.ndim == 2 else 1)
+        partitions = array_partitions(rows, given)
     elif not hasattr(rows, "_meta"):
         raise TypeError(f"X must be a Dask array or frame, not a {type(rows).__name__}.")
     else:
@@ -52,7 +49,7 @@ def dask_moments(
         model = read_model(X, Rows.of_table(header), sources, "y" in given)
         check_width(len(model.terms))
         used = header.locate([*model.columns, *model.response_columns, *sources.values()])
-        partitions = _frame_partitions(frame[[header.labels[j] for j in sorted(set(used))]], given)
+        partitions = frame_partitions(frame[[header.labels[j] for j in sorted(set(used))]], given)
         reader = replace(reader, model=model)
         has_categories = not (model.is_additive and all(map(header.is_plain, model.columns)))
 
@@ -60,82 +57,12 @@ def dask_moments(
     hidden = None if progressbar is None and not shown else not shown  # None: unless in a terminal
     with TqdmCallback(desc="Reading", delay=0 if progressbar else 1, leave=False, disable=hidden):
         if has_categories:
-            seen = _reduce(reader.survey, _merge_surveys, partitions)
+            seen = map_reduce(reader.survey, _merge_surveys, partitions)
             reader = replace(reader, levels={f: _levels(f, survey) for f, survey in seen.items()})
-        total: Moments | None = _reduce(reader.moments, _merge_moments, partitions)
+        total: Moments | None = map_reduce(reader.moments, _merge_moments, partitions)
     if total is None:
         raise ValueError("The data has no rows.")
     return total
-
-
-def _array_partitions(X: Any, given: Mapping[str, Any]) -> list[list[Any]]:
-    if X.ndim not in (1, 2):
-        raise ValueError(f"X has shape {X.shape}, but must be rows × columns.")
-    check_width(X.shape[1] if X.ndim == 2 else 1)
-    if X.ndim == 2 and X.numblocks[1] > 1:
-        X = X.rechunk({1: -1} if np.isnan(X.shape[0]) else {0: "auto", 1: -1})
-    return _pair(list(X.to_delayed().ravel()), given, None if np.isnan(X.shape[0]) else X.chunks[0])
-
-
-def _frame_partitions(frame: Any, given: Mapping[str, Any]) -> list[list[Any]]:
-    # Optimising reads only the columns in use, but may join partitions that others must match.
-    alone = not any(map(is_dask, given.values()))
-    return _pair(frame.to_delayed(optimize_graph=alone), given, None)
-
-
-def _pair(
-    blocks: list[Any], given: Mapping[str, Any], known: Sequence[int] | None
-) -> list[list[Any]]:
-    """Return each block of X followed by its share of y, the weights and the offset.
-
-    The blocks' lengths, unless `known`, are computed if some vector has to be cut to fit.
-    """
-
-    @cache
-    def lengths(role: str, total: int) -> tuple[int, ...]:
-        found = tuple(known or dask.compute(*map(dask.delayed(len), blocks)))
-        if sum(found) != total:
-            raise ValueError(f"X has {sum(found):,} rows, but {role} has {total:,}.")
-        return found
-
-    def split(role: str, values: Any) -> list[Any]:
-        if isinstance(values, dask.array.Array):
-            if not np.isnan(values.shape[0]):
-                values = values.rechunk((lengths(role, len(values)), *values.shape[1:]))
-            return list(values.to_delayed().ravel())
-        if is_dask(values):
-            return list(values.to_delayed(optimize_graph=False))
-        if np.isscalar(values):
-            return [values] * len(blocks)
-        ends = pairwise([0, *accumulate(lengths(role, len(values)))])
-        return [getattr(values, "iloc", values)[start:stop] for start, stop in ends]
-
-    shares = {role: split(role, values) for role, values in given.items()}
-    for role, share in shares.items():
-        if len(share) != len(blocks):
-            raise ValueError(
-                f"X has {len(blocks):,} partitions, but {role} has {len(share):,}. "
-                f"Partition them alike, or make {role} a column of the frame and give its name."
-            )
-    return [list(partition) for partition in zip(blocks, *shares.values(), strict=True)]
-
-
-def _reduce(read: Callable[..., Any], join: Callable[..., Any], partitions: list[list[Any]]) -> Any:
-    """Read every partition and join the results in a fixed order, on Dask's current scheduler."""
-    reading, joining = dask.delayed(partial(_in_partition, read)), dask.delayed(join)
-    level = [reading(k, *partition) for k, partition in enumerate(partitions)]
-    while len(level) > 1:
-        level = [joining(*level[k : k + _FAN_IN]) for k in range(0, len(level), _FAN_IN)]
-    return level[0].compute()
-
-
-def _in_partition(read: Callable[..., Any], number: int, *partition: Any) -> Any:
-    try:
-        return read(*partition)
-    except ValueError as error:
-        if isinstance(error, MemoryError):
-            raise
-        raise ValueError(f"In partition {number}: {error}") from None
 
 
 class _Survey(NamedTuple):

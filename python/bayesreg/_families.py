@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import special
 
+from bayesreg._arguments import check_choice
 from bayesreg._data.columns import Column, Labels, Level, as_labels, as_numbers
 from bayesreg._data.rows import require, require_counts
 from bayesreg._warnings import listing, quote
@@ -207,8 +208,6 @@ _FAMILIES = {
 }
 
 
-def find_family(name: object) -> Family:
+def find_family(name: Any) -> Family:
     """Return the family of that name."""
-    if not isinstance(name, str) or name not in _FAMILIES:
-        raise ValueError(f"family must be one of {listing(_FAMILIES)}, not {name!r}.")
-    return _FAMILIES[name]
+    return _FAMILIES[check_choice("family", name, *_FAMILIES)]

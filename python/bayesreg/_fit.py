@@ -1,17 +1,16 @@
 """Fit a regression: read the inputs, call the core, and wrap its draws as a result."""
 
-import operator
 from typing import Any, Literal
 
 import numpy as np
 
 from bayesreg import _native, _result
+from bayesreg._arguments import check_choice, check_count
 from bayesreg._cautions import warn_about_fit
-from bayesreg._data.inputs import Inputs, read_inputs
 from bayesreg._families import find_family
-from bayesreg._prediction import require_room_for_rows, with_log_likelihood
+from bayesreg._pointwise import require_room_for_rows, with_log_likelihood
+from bayesreg._reading import read
 from bayesreg._record import record
-from bayesreg.moments import Moments, as_inputs, is_dask
 from bayesreg.priors import Noise, Prior, SpikeSlab, numbers
 
 _DEFAULT_PRIOR = SpikeSlab()
@@ -71,8 +70,8 @@ def fit(
     missing
         "raise", or "drop" to leave out rows with a missing or infinite value.
     method
-        "mcmc", or "exact" to enumerate every model (Gaussian, a fixed slab weight, up to 25
-        terms). "auto" takes the faster.
+        "mcmc", or "exact" to enumerate every model of `SpikeSlab` or `SSVS` (Gaussian, a fixed
+        slab weight, up to 25 terms). "auto" takes the faster.
     draws, chains
         How many draws to keep from each of how many chains.
     tune, thin
@@ -101,24 +100,35 @@ def fit(
     options: dict[str, Any] = {
         "family": family,
         "noise": None if noise is None else numbers(noise, "df", "expected_r2"),
-        "method": _choice("method", method, "auto", "mcmc", "exact"),
-        "keep": _choice("keep", keep, "all", "included"),
-        "draws": _count("draws", draws),
-        "chains": _count("chains", chains),
-        "tune": None if tune is None else _count("tune", tune, least=0),
-        "thin": None if thin == "auto" else _count("thin", thin),
+        "method": check_choice("method", method, "auto", "mcmc", "exact"),
+        "keep": check_choice("keep", keep, "all", "included"),
+        "draws": check_count("draws", draws),
+        "chains": check_count("chains", chains),
+        "tune": None if tune is None else check_count("tune", tune, least=0),
+        "thin": None if thin == "auto" else check_count("thin", thin),
         "seed": int(np.random.default_rng(random_seed).integers(2**64, dtype=np.uint64)),
     }
-    threads = None if cores is None else _count("cores", cores)
+    threads = None if cores is None else check_count("cores", cores)
     given = {"weights": weights, "offset": offset, "trials": trials}
-    inputs = read(X, y, data, family, intercept, given, missing, progressbar)
+    inputs = read(
+        X,
+        y,
+        given,
+        intercept=intercept,
+        data=data,
+        family=family,
+        missing=missing,
+        progressbar=progressbar,
+    )
     if log_likelihood:
         if inputs.data.y is None:
             raise ValueError(
                 "log_likelihood=True needs the rows in memory. Fit without it, and call "
                 "compute_log_likelihood on the rows that you want."
             )
-        require_room_for_rows("The log likelihood", len(inputs.data.y), draws * chains)
+        require_room_for_rows(
+            "The log likelihood", len(inputs.data.y), options["draws"] * options["chains"]
+        )
 
     spec = prior.spec(inputs.features)
     with inputs.naming_missing_values():
@@ -131,51 +141,5 @@ def fit(
             **options,
         )
     result = record(found, inputs, prior, spec, options)
-    warn_about_fit(found, inputs, family)
+    warn_about_fit(found, inputs, find_family(family))
     return with_log_likelihood(result, inputs) if log_likelihood else result
-
-
-def read(
-    X: Any,
-    y: Any,
-    data: Any,
-    family: str,
-    intercept: bool,
-    given: dict[str, Any],
-    missing: str,
-    progressbar: bool | None,
-) -> Inputs:
-    """Read rows that are in memory, or else their moments."""
-    if not (isinstance(X, Moments) or is_dask(X) or is_dask(data)):
-        return read_inputs(
-            X, y, data=data, family=family, intercept=intercept, missing=missing, **given
-        )
-    if family != "gaussian":
-        raise ValueError(
-            f'Moments and Dask inputs can only fit family="gaussian", not {family!r}, which needs '
-            "every row at every sweep. Load the rows, or a sample of them, into memory."
-        )
-    rest = {role: values for role, values in given.items() if values is not None}
-    find_family(family).check_arguments(rest)
-    if not isinstance(X, Moments):
-        rest |= {"data": data, "intercept": intercept, "missing": missing}
-        X = Moments.from_data(X, y, progressbar=progressbar, **rest)
-    elif rest or y is not None or data is not None:
-        raise TypeError("Moments hold y, the weights and the offset: pass those to from_data.")
-    return as_inputs(X, intercept)
-
-
-def _choice(name: str, value: str, *choices: str) -> str:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
-    return value
-
-
-def _count(name: str, value: Any, least: int = 1) -> int:
-    try:
-        count = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be a whole number, not {value!r}.") from None
-    if count < least:
-        raise ValueError(f"{name} must be at least {least}, not {count}.")
-    return count

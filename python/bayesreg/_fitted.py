@@ -1,6 +1,7 @@
 """A result made ready to meet rows: it reads them as the fit did, and gives their predictor."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from bayesreg._data.columns import Column, as_numbers, is_missing
 from bayesreg._data.encoding import Encoding
 from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error, row_blocks
 from bayesreg._data.rows import Rows, check_row_values
+from bayesreg._data.tables import Table
 from bayesreg._families import Floats, find_family
-from bayesreg._record import fingerprint, probe
+from bayesreg._fingerprint import fingerprint
 from bayesreg._warnings import listing
 
 _ADVICE = "Fill it in, or leave the row out."
@@ -32,23 +34,28 @@ class Fitted:
         self.encoding = Encoding.from_json(self.settings.get("encoding"))
         self.features = _result.features(result)
         posterior = _result.group(result, "posterior")
-        if not {"beta", "chain", "draw"} <= {*posterior.data_vars, *posterior.dims}:
-            raise ValueError("The posterior has lost its coefficients, or its chains or draws.")
+        self._columns = _result.stored_positions(result)
+        self._check_whole()
         self.coords = {dim: posterior.get_index(dim) for dim in ("chain", "draw")}
         self.scalars = {
-            name: _result.flat_draws(result, name)
-            for name in ("intercept", "sigma", "nu", "dispersion")
-            if name in posterior
+            str(name): _result.flat_draws(result, str(name))
+            for name, draws in posterior.data_vars.items()
+            if draws.ndim == 2
         }
-        beta, self._columns = _result.flat_draws(result, "beta"), _result.stored_positions(result)
-        if self.settings.get("keep") != "included" and len(self._columns) < len(self.features):
-            raise ValueError("The posterior lacks some features. Predict from the whole result.")
+        self.draws = posterior.sizes["chain"] * posterior.sizes["draw"]
+        has_beta = len(self.features) > 0
+        beta = _result.flat_draws(result, "beta") if has_beta else np.empty((self.draws, 0))
         used = beta.any(axis=0)
         if 2 * used.sum() <= used.size:
             beta, self._columns = beta[:, used], self._columns[used]
-        self._beta, self.draws = beta, len(beta)
-        self._beta_mean = beta.mean(axis=0)
+        self._beta, self._beta_mean = beta, beta.mean(axis=0)
         self._intercept = self.scalars.get("intercept", np.zeros(1))
+
+    def _check_whole(self) -> None:
+        positions = _result.group(self.result, "feature_stats")["position"]
+        in_order = np.array_equal(positions, np.arange(self.settings["p"]))
+        if not in_order or len(self._columns) != self.settings["stored"]:
+            raise ValueError("Some features were left out or reordered. Use the whole result.")
 
     def rows(self, X: Any) -> Rows:
         """Read new rows: by name if both they and the fit have names, and else by position."""
@@ -58,46 +65,58 @@ class Fitted:
         elif isinstance(X, np.ndarray | list | tuple) and width > 1 and np.shape(X) == (width,):
             X = X if isinstance(X[0], Mapping | np.void) else np.reshape(X, (1, width))
         rows = Rows.read(X)
-        if columns is None and rows.table is not None:
-            names = list(self.features)
-            by_name = all(name in rows.table for name in names)
-            rows = Rows(
-                None, rows.table.numbers(names if by_name else rows.table.names), rows.index
-            )
         if rows.table is None and self.encoding.products is not None:
             raise TypeError(
                 "The fit made its columns from categories or a formula, so the new rows must be "
                 f"a data frame with the columns {listing(columns or ())}."
             )
-        if rows.table is None and rows.matrix.shape[1] != width:
-            raise ValueError(f"X has {rows.matrix.shape[1]:,} columns, but the fit had {width:,}.")
-        if rows.table is not None:
-            rows.table.locate(columns or ())
+        if rows.table is None or columns is None:
+            found = rows.matrix.shape[1] if rows.table is None else len(self._inputs(rows.table))
+            if found != width:
+                raise ValueError(f"X has {found:,} columns, but the fit had {width:,}.")
+        else:
+            rows.table.locate(columns)
         return rows
+
+    def _inputs(self, table: Table) -> list[str]:
+        """Return the columns to read. The fit of an array takes x0, x1, …, or else all in order."""
+        if self.encoding.columns is not None:
+            return self.encoding.columns
+        names = list(self.features)
+        return names if all(name in table for name in names) else table.names
 
     def design(self, rows: Rows) -> Any:
         """Return the design matrix of some rows, which must be complete."""
         if rows.table is None:
             gaps = missing_by_column(rows.matrix, list(self.features))
         else:
-            gaps = iter(rows.gaps(self.encoding.columns or [], scan=True))
+            gaps = iter(rows.gaps(self._inputs(rows.table), scan=True))
         for name, missing in gaps:
             if missing.any():
                 raise missing_error(name, missing, rows.index, _ADVICE, whole=False)
         if rows.table is None:
             return rows.matrix
-        return self.encoding.matrix(rows.table, len(self.features))
+        encoding = replace(self.encoding, columns=self._inputs(rows.table))
+        return encoding.matrix(rows.table, len(self.features))
 
     def positions_in_fit(self, rows: Rows) -> NDArray[np.intp] | None:
-        """If these are the rows that were fitted, return the positions of those that it kept."""
-        if "fingerprint" not in self.settings:
+        """If these are known to be the rows of the fit, return the positions of those it kept."""
+        if self.settings.get("fingerprint") is None:
             return None
         obs = _result.group(self.result, "observed_data").get_index("obs").to_numpy()
-        if len(rows) not in (len(obs), self.settings["given_rows"]):
+        whole = len(obs) == self.settings["fitted_rows"] and (np.diff(obs) > 0).all()
+        if not whole or len(rows) not in (len(obs), self.settings["given_rows"]):
             return None
         kept = np.arange(len(obs)) if len(rows) == len(obs) else obs
-        sample = self.design(rows.take(kept[probe(len(kept))]))
-        return kept if fingerprint(sample) == self.settings["fingerprint"] else None
+        same = fingerprint(self.design(rows.take(kept))) == self.settings["fingerprint"]
+        return kept if same else None
+
+    def predictive_values(
+        self, rows: Rows, given: Mapping[str, Any], *, noisy: bool = True
+    ) -> dict[str, Floats]:
+        """Return the `row_values` that prediction needs. Weights matter only to the noise."""
+        weighted = noisy and self.family.has_sigma
+        return self.row_values(rows, given, {"offset", "trials", *["weights"] * weighted})
 
     def row_values(
         self, rows: Rows, given: Mapping[str, Any], needed: set[str]

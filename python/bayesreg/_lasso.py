@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from bayesreg import _native
-from bayesreg._data.inputs import read_inputs
+from bayesreg._reading import read
 
 
 def lasso_map(
-    X: Any, y: Any, penalty: Any, intercept: bool = True, standardize: bool = True
+    X: Any, y: Any = None, penalty: Any = None, intercept: bool = True, standardize: bool = True
 ) -> "pd.Series[float] | pd.DataFrame":
     """Minimise ½‖y − α − Xβ‖² + penalty · ‖β‖₁, which is the Bayesian lasso's mode at σ = 1.
 
     Parameters
     ----------
     X, y
-        An array, data frame or sparse matrix, and the response, as in `fit`.
+        As in `fit`. With `Moments`, leave y out and name the penalty.
     penalty
         One penalty, or several for a path. scikit-learn's `alpha` is `penalty / n`.
     intercept
@@ -30,15 +30,13 @@ def lasso_map(
     -------
     A Series of the coefficients, with `intercept` first, or a frame with a row for each penalty.
     """
+    if penalty is None:
+        raise TypeError("penalty is missing. Pass it by name, as in penalty=1.")
     penalties = np.asarray(penalty, dtype=np.float64)
-    if (
-        penalties.ndim > 1
-        or not penalties.size
-        or not np.all(penalties >= 0)
-        or np.inf in penalties
-    ):
+    usable = np.isfinite(penalties) & (penalties >= 0)
+    if penalties.ndim > 1 or not penalties.size or not usable.all():
         raise ValueError(f"penalty must be one or more finite numbers ≥ 0, not {penalty!r}.")
-    inputs = read_inputs(X, y, intercept=intercept)
+    inputs = read(X, y, {}, intercept=intercept)
     names = inputs.features.names
     if intercept and "intercept" in names:
         raise ValueError("A column is named 'intercept'. Rename it, or pass intercept=False.")

@@ -1,21 +1,17 @@
-"""Predictions, predictive draws and the log likelihood, for any rows."""
+"""Predictive means and intervals, for any number of rows."""
 
-from collections.abc import Mapping
+import copy
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from numpy.typing import NDArray
 
-from bayesreg import _native, _result
-from bayesreg._data.columns import Column
-from bayesreg._data.encoding import Factor
-from bayesreg._data.inputs import Inputs
-from bayesreg._data.rows import Rows
-from bayesreg._families import Floats, Gaussian
-from bayesreg._fitted import Fitted, complete
-from bayesreg._record import ROW_VALUES
+from bayesreg import _result
+from bayesreg._arguments import check_choice, check_probability
+from bayesreg._data.tables import is_dask
+from bayesreg._families import Gaussian
+from bayesreg._fitted import Fitted
 
 
 def predict(
@@ -36,7 +32,8 @@ def predict(
     idata
         A result of `fit`.
     X
-        New rows, in the form that `fit` was given. Columns are matched by name.
+        New rows, in the form that `fit` was given. Columns are matched by name. A Dask array or
+        frame is predicted a partition at a time, on Dask's scheduler.
     kind
         "response" gives the interval for a new y, and "mean" the one for its expected value.
     prob
@@ -45,23 +42,39 @@ def predict(
         Seeds the noise in the interval. `mean` does not depend on it.
     offset, trials, weights
         Those of the new rows, if the fit had them: a value for each row, one number, or a column's
-        name. They may be left out if X has the column that the fit named, or is the fit's own X.
-        Weights matter only to the noise of families with σ, where 0 counts as 1.
+        name. They may be left out if X has the column that the fit named, or is the fit's own X
+        and has up to 2,000,000 values. Weights matter only to the noise of families with σ, which
+        is infinite at weight 0.
 
     Returns
     -------
     A frame on X's index with `mean`, `lower` and `upper`. For "bernoulli" the mean is the
     probability of the positive class. A transformed response is predicted on that scale.
     """
-    if kind not in ("response", "mean"):
-        raise ValueError(f'kind must be "response" or "mean", not {kind!r}.')
-    if not 0 < prob < 1:
-        raise ValueError(f"prob must be between 0 and 1, not {prob}.")
+    noisy = check_choice("kind", kind, "response", "mean") == "response"
+    check_probability("prob", prob)
     fitted, rng = Fitted(idata), np.random.default_rng(random_seed)
-    family, rows = fitted.family, fitted.rows(X)
     given = {"offset": offset, "trials": trials, "weights": weights}
-    values = _predictive_values(fitted, rows, given, noisy=kind == "response")
-    if kind == "response" and isinstance(family, Gaussian):
+    if is_dask(X):
+        from bayesreg._partitions import by_partition
+
+        return by_partition(
+            lambda rows, own: _predict(fitted, rows, own, noisy, prob, copy.deepcopy(rng)), X, given
+        )
+    return _predict(fitted, X, given, noisy, prob, rng)
+
+
+def _predict(
+    fitted: Fitted,
+    X: Any,
+    given: dict[str, Any],
+    noisy: bool,
+    prob: float,
+    rng: np.random.Generator,
+) -> pd.DataFrame:
+    family, rows = fitted.family, fitted.rows(X)
+    values = fitted.predictive_values(rows, given, noisy=noisy)
+    if noisy and isinstance(family, Gaussian):
         # Intervals are marginal, so the rows can share one stratified sample of the noise.
         levels = (rng.permutation(fitted.draws) + 0.5) / fitted.draws
         errors = family.errors(levels, fitted.scalars)
@@ -70,11 +83,14 @@ def predict(
     for where, eta, eta_mean, own in fitted.predictors(rows, values):
         draws = family.mean(eta, own)
         table[0, where] = eta_mean if draws is eta else draws.mean(axis=1)
-        if kind == "response" and isinstance(family, Gaussian):
-            draws += errors / np.sqrt(own.get("weights", 1))
-        elif kind == "response":
+        if noisy and isinstance(family, Gaussian):
+            weights = own.get("weights", 1)
+            draws += errors / np.sqrt(np.where(weights > 0, weights, 1))
+        elif noisy:
             draws = family.draw(rng, eta, own)
         table[1:, where] = _interval(draws, prob)
+    if noisy and family.has_sigma and "weights" in values:
+        table[1:, values["weights"] == 0] = [[-np.inf], [np.inf]]
     return pd.DataFrame(table.T, index=rows.index, columns=["mean", "lower", "upper"])
 
 
@@ -82,133 +98,8 @@ def _interval(draws: NDArray[Any], prob: float) -> NDArray[Any]:
     """Return both quantiles of each row. A sort in place is several times faster than NumPy's."""
     draws.sort(axis=1)
     positions = np.array([1 - prob, 1 + prob]) / 2 * (draws.shape[1] - 1)
-    below, above = (
-        draws[:, np.floor(positions).astype(int)],
-        draws[:, np.ceil(positions).astype(int)],
-    )
+    below = draws[:, np.floor(positions).astype(int)]
+    above = draws[:, np.ceil(positions).astype(int)]
     if draws.dtype.kind == "i":
         return np.array([below[:, 0], above[:, 1]])
     return np.asarray(below + (above - below) * (positions % 1)).T
-
-
-def _predictive_values(
-    fitted: Fitted, rows: Rows, given: Mapping[str, Any], *, noisy: bool
-) -> dict[str, Floats]:
-    needed = {"offset", "trials", *(["weights"] if noisy and fitted.family.has_sigma else [])}
-    values = fitted.row_values(rows, given, needed)
-    if "weights" in values:
-        values["weights"] = np.where(values["weights"] > 0, values["weights"], 1.0)
-    return values
-
-
-def sample_posterior_predictive(
-    idata: _result.Result,
-    X: Any,
-    random_seed: int | np.random.Generator | None = None,
-    *,
-    offset: Any = None,
-    trials: Any = None,
-    weights: Any = None,
-) -> _result.Result:
-    """Return a new result whose `posterior_predictive` holds a draw of y for each row and draw.
-
-    The arguments are those of `predict`. Given the fit's own X, rows that it dropped are skipped,
-    so that the draws line up with `observed_data`.
-    """
-    fitted, rng = Fitted(idata), np.random.default_rng(random_seed)
-    given = {"offset": offset, "trials": trials, "weights": weights}
-    rows, given, obs, _ = _observations(fitted, X, given)
-    values = _predictive_values(fitted, rows, given, noisy=True)
-    require_room_for_rows("Predictive draws", len(rows), fitted.draws)
-    draws = np.empty((fitted.draws, len(rows)), float if fitted.family.has_sigma else np.int64)
-    for where, eta, _, own in fitted.predictors(rows, values):
-        draws[:, where] = fitted.family.draw(rng, eta, own).T
-    return _result.with_groups(idata, posterior_predictive=_by_observation(fitted, draws, obs))
-
-
-def compute_log_likelihood(
-    idata: _result.Result,
-    X: Any,
-    y: Any = None,
-    *,
-    offset: Any = None,
-    trials: Any = None,
-    weights: Any = None,
-) -> _result.Result:
-    """Return a new result with the `log_likelihood` group that `az.loo` and `az.compare` need.
-
-    y may be left out if X is the fit's own, or has the response's column. Rows that the fit
-    dropped, and rows of weight zero, are skipped. The other arguments are those of `predict`.
-    """
-    fitted = Fitted(idata)
-    given = {"y": y, "offset": offset, "trials": trials, "weights": weights}
-    rows, given, obs, is_fit = _observations(fitted, X, given)
-    response = _response(fitted, rows, given.pop("y", None))
-    values = fitted.row_values(rows, given, set(ROW_VALUES))
-    if response is not None:
-        classes = fitted.settings.get("classes")
-        observed = fitted.family.response(response, classes, values.get("trials"), rows.index)
-    elif is_fit:
-        observed = _result.group(idata, "observed_data")["y"].to_numpy()
-    else:
-        raise ValueError("These are not the rows of the fit, in the same order, so pass their y.")
-    return _add_log_likelihood(fitted, rows, values | {"y": observed}, obs)
-
-
-def with_log_likelihood(result: _result.Result, inputs: Inputs) -> _result.Result:
-    """Add the log likelihood of the rows that have just been fitted."""
-    fitted, obs = Fitted(result), _result.group(result, "observed_data").get_index("obs")
-    values = {role: getattr(inputs.data, role) for role in ("y", *ROW_VALUES)}
-    values = {role: array for role, array in values.items() if array is not None}
-    return _add_log_likelihood(fitted, Rows.read(inputs.data.X), values, obs)
-
-
-def _add_log_likelihood(
-    fitted: Fitted, rows: Rows, values: Mapping[str, Floats], obs: pd.Index
-) -> _result.Result:
-    if "weights" in values and not (used := values["weights"] > 0).all():
-        rows, obs, values = rows.take(used), obs[used], {k: v[used] for k, v in values.items()}
-    require_room_for_rows("The log likelihood", len(rows), fitted.draws)
-    terms = np.empty((fitted.draws, len(rows)))
-    for where, eta, _, own in fitted.predictors(rows, values):
-        terms[:, where] = fitted.family.log_likelihood(own["y"], eta, own).T
-    return _result.with_groups(fitted.result, log_likelihood=_by_observation(fitted, terms, obs))
-
-
-def _observations(
-    fitted: Fitted, X: Any, given: Mapping[str, Any]
-) -> tuple[Rows, dict[str, Any], pd.Index, bool]:
-    """Return the rows, their given values, their `obs`, and whether they are the fit's own."""
-    rows = fitted.rows(X)
-    given = {role: values for role, values in given.items() if values is not None}
-    kept = fitted.positions_in_fit(rows)
-    if kept is None:
-        return rows, given, pd.RangeIndex(len(rows)), False
-    if len(kept) < len(rows):
-        given = {role: column[kept] for role, column in rows.vectors(given, rows.table).items()}
-        rows = rows.take(kept)
-    return rows, given, _result.group(fitted.result, "observed_data").get_index("obs"), True
-
-
-def _response(fitted: Fitted, rows: Rows, y: Any) -> Column | None:
-    """Return y as given, or from the columns that the fit read it from."""
-    if y is not None:
-        return complete("y", rows.vectors({"y": y}, rows.table)["y"], rows)
-    stored, columns = fitted.settings.get("response"), fitted.settings.get("response_columns", ())
-    if stored is None or rows.table is None or not all(name in rows.table for name in columns):
-        return None
-    for name in columns:
-        complete(name, rows.table.column(name), rows)
-    return fitted.encoding.response(Factor(*stored), rows.table)
-
-
-def _by_observation(fitted: Fitted, values: NDArray[Any], obs: pd.Index) -> xr.Dataset:
-    indexes = {**fitted.coords, "obs": obs}
-    shaped = values.reshape([len(index) for index in indexes.values()])
-    return _result.dataset({"y": (tuple(indexes), shaped)}, indexes)
-
-
-def require_room_for_rows(what: str, rows: int, draws: int) -> None:
-    """Refuse, before allocating it, an array of rows × draws that memory cannot hold."""
-    advice = "Use fewer rows or fewer draws. predict gives intervals for any number of rows."
-    _native.require_memory(8 * rows * draws, f"{what} of {rows:,} rows × {draws:,} draws", advice)

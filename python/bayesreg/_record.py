@@ -1,22 +1,20 @@
 """Lay out what the core found, and all that prediction needs, as a result."""
 
-import hashlib
-from collections.abc import Mapping
-from typing import Any, cast
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from numpy.typing import NDArray
 
 from bayesreg import _native, _result
+from bayesreg._correlations import correlation_groups
 from bayesreg._data.inputs import Inputs
-from bayesreg._data.matrices import is_sparse
-from bayesreg._families import find_family
+from bayesreg._fingerprint import fingerprint
 from bayesreg.priors import Prior
 
 ROW_VALUES = ("weights", "offset", "trials")
-# The core's default for a horseshoe in a family without σ.
-_SLAB_SCALE = 2.5
 
 
 def record(
@@ -27,17 +25,23 @@ def record(
     options: Mapping[str, Any],
 ) -> _result.Result:
     """Return the result of a fit. The draws are not copied."""
-    posterior: dict[str, NDArray[Any]] = {"beta": found.beta, **found.scalars}
-    if found.included is not None:
-        posterior["included"] = found.included
-    terms = inputs.features.grouped_terms(getattr(prior, "groups", None))
-    return _result.assemble(
-        posterior,
-        {"term": _result.feature_index(terms).to_numpy(), **_feature_stats(found, spec)},
+    names, terms = (
         inputs.features.names,
+        inputs.features.grouped_terms(getattr(prior, "groups", None)),
+    )
+    by_feature = {"beta": found.beta, "included": found.included} if names else {}
+    posterior = {name: draws for name, draws in by_feature.items() if draws is not None}
+    stats = {"term": _result.feature_index(terms).to_numpy(), **_feature_stats(found, spec)}
+    extra = _row_groups(inputs)
+    if "pip" in stats:
+        extra |= correlation_groups(inputs.data, stats["pip"]) | _model_groups(found, names)
+    return _result.assemble(
+        posterior | found.scalars,
+        stats,
+        names,
         _settings(found, inputs, prior, spec, options),
-        stored=found.stored if len(found.stored) < len(terms) else None,
-        extra=_row_groups(inputs),
+        stored=found.stored if len(found.stored) < len(names) else None,
+        extra=extra,
         attrs={} if inputs.classes is None else {"positive_class": str(inputs.classes[1])},
     )
 
@@ -76,13 +80,12 @@ def _settings(
     spec: Mapping[str, Any],
     options: Mapping[str, Any],
 ) -> dict[str, Any]:
-    described = {"name": type(prior).__name__, **spec}
-    if spec["kind"] == "horseshoe" and not find_family(options["family"]).has_sigma:
-        described.setdefault("slab_scale", _SLAB_SCALE)
     settings = {
         **options,
-        "prior": described,
+        "prior": {"name": type(prior).__name__, **spec},
         "n": found.rows,
+        "p": len(inputs.features.names),
+        "stored": len(found.stored),
         "intercept": inputs.intercept,
         "algorithm": found.algorithm,
         "exact": found.independent,
@@ -96,13 +99,24 @@ def _settings(
         "row_values": inputs.sources,
     }
     if inputs.data.y is not None:
-        count = len(inputs.data.y)
+        settings["fitted_rows"] = count = len(inputs.data.y)
         settings["given_rows"] = count if inputs.kept is None else len(inputs.kept)
-        settings["fingerprint"] = fingerprint(cast(Any, inputs.data.X)[probe(count)])
+        settings["fingerprint"] = fingerprint(inputs.data.X)
     return settings
 
 
-def _row_groups(inputs: Inputs) -> dict[str, Any]:
+def _model_groups(found: _native.Fit, names: list[Hashable]) -> dict[str, xr.Dataset]:
+    """Return the most probable models, if they were enumerated."""
+    if not found.models.size:
+        return {}
+    variables: dict[str, Any] = {
+        "included": (("model", "feature"), found.models.view(np.int8)),
+        "probability": (("model",), found.model_probability),
+    }
+    return {"models": _result.dataset(variables, {"feature": _result.feature_index(names)})}
+
+
+def _row_groups(inputs: Inputs) -> dict[str, xr.Dataset]:
     """Return y and the other values of each row. `obs` is the row's position in the user's data."""
     data = inputs.data
     if data.y is None:
@@ -121,17 +135,3 @@ def _row_groups(inputs: Inputs) -> dict[str, Any]:
         for name, arrays in groups.items()
         if arrays
     }
-
-
-def probe(count: int, most: int = 32) -> NDArray[np.intp]:
-    """Return a few evenly spread positions."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
-
-
-def fingerprint(rows: Any) -> str:
-    """Digest some rows of a design, to recognise the rows of the fit without keeping them."""
-    sample = rows[:, probe(rows.shape[1], 1024)]
-    values = np.asarray(sample.toarray() if is_sparse(sample) else sample, dtype=np.float64)
-    # Rounding hides the last digits, in which the transforms of two machines may differ.
-    mantissa, exponent = np.frexp(values + 0.0)
-    return hashlib.sha256(np.array([mantissa, exponent], dtype="<f4").tobytes()).hexdigest()

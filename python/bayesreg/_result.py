@@ -3,8 +3,10 @@
 Groups, each an `xarray.Dataset`:
 
 - `posterior`: the draws. `attrs["bayesreg"]` holds the settings as one JSON string.
-- `feature_stats`: on every feature, its `term`, `column_squares` and, by prior, `pip` and
-  `prior_pip`, or `shrinkage`.
+- `feature_stats`: on every feature, its `position` in X, `term`, `column_squares`, `column_scale`
+  and, by prior, `pip` and `prior_pip`, or `shrinkage`.
+- `models`: the most probable models, if they were enumerated.
+- `correlated`: pairs of correlated features, by position, if the prior selects and there are any.
 - `observed_data`, `log_likelihood`, `posterior_predictive`: the variable `y`, on `obs`.
 - `constant_data`: the `weights`, `offset` and `trials` of the fit, if it had any.
 """
@@ -48,6 +50,7 @@ def assemble(
     attributes of the posterior.
     """
     names = feature_index(features)
+    feature_stats = {"position": np.arange(len(names)), **feature_stats}
     chains, draws = next(iter(posterior.values())).shape[:2]
     datasets = {
         "posterior": dataset(
@@ -124,6 +127,13 @@ def group(result: Result, name: str) -> xr.Dataset:
     found: xr.Dataset = (
         result[name].to_dataset() if isinstance(result, xr.DataTree) else result[name]
     )
+    # `sel` with one label, rather than a list, drops the dimension.
+    if "feature" in found.coords and "feature" not in found.dims:
+        raise ValueError("This result has lost its dimension 'feature'. Select with a list.")
+    if dropped := [
+        dim for dim in ("chain", "draw") if dim in found.coords and dim not in found.dims
+    ]:
+        return found.expand_dims(dropped).transpose("chain", "draw", ...)
     return found
 
 

@@ -1,13 +1,13 @@
 """Which features, and which models, the posterior favours."""
 
-import operator
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 
-from ._result import Result
+from ._arguments import check_count
+from ._result import Result, group, has_group
 from ._terms import Terms, selection_stats
 
 
@@ -21,9 +21,13 @@ def inclusion(idata: Result) -> "pd.Series[float]":
 
 
 def top_models(idata: Result, k: int = 10) -> pd.DataFrame:
-    """Return the `k` models that hold the most draws: their `features` and `probability`."""
+    """Return the `k` most probable models: their `features` and `probability`.
+
+    If the models were enumerated, the probabilities are exact and the best 1,000 are known.
+    Otherwise they are shares of the draws.
+    """
     terms = Terms.of(idata)
-    models = commonest_models(idata, terms, k)
+    models = likeliest_models(idata, terms, k)
     return pd.DataFrame(
         {"features": [terms.columns(model) for model in models], "probability": [*models.values()]}
     )
@@ -48,16 +52,15 @@ def select(idata: Result, fdr: float | None = None) -> list[Hashable]:
     return list(terms.columns([*np.flatnonzero(terms.forced), *ranked[rate <= fdr]]))
 
 
-def commonest_models(idata: Result, terms: Terms, k: int) -> dict[tuple[int, ...], float]:
-    """Map the `k` commonest models, as positions of terms, to their shares of the draws."""
+def likeliest_models(idata: Result, terms: Terms, k: int) -> dict[tuple[int, ...], float]:
+    """Map the `k` most probable models, as positions of terms, to their probabilities."""
     check_count("k", k)
-    models = terms.models(idata)
-    draws = np.split(models.indices, models.indptr[1:-1])
-    counts = Counter(tuple(draw.tolist()) for draw in draws)
-    return {model: count / len(draws) for model, count in counts.most_common(k)}
-
-
-def check_count(name: str, value: int) -> None:
-    """Refuse a value that is not a positive integer."""
-    if operator.index(value) < 1:
-        raise ValueError(f"{name} must be at least 1, not {value}.")
+    enumerated = has_group(idata, "models")
+    models = terms.models(idata, "models" if enumerated else "posterior")
+    rows = np.split(models.indices, models.indptr[1:-1])
+    masses = group(idata, "models")["probability"].to_numpy() if enumerated else np.ones(len(rows))
+    totals: defaultdict[tuple[int, ...], float] = defaultdict(float)
+    for row, mass in zip(rows, masses.tolist(), strict=True):
+        totals[tuple(row.tolist())] += mass
+    best = sorted(totals, key=lambda model: -totals[model])[:k]
+    return {model: totals[model] / (1 if enumerated else len(rows)) for model in best}

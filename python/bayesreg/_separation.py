@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from bayesreg import _native
 from bayesreg._data.inputs import Inputs
-from bayesreg._data.matrices import is_sparse
-from bayesreg._record import probe
+from bayesreg._data.matrices import as_dense, spread
 
 # Any classes can be separated given enough columns, so only the few that the fit uses are tried.
 _MOST_COLUMNS = 30
@@ -27,9 +26,9 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
     successes = (data.y > 0) & used
     failures = (data.y < (1 if data.trials is None else data.trials)) & used
 
-    draws = found.beta[:, probe(found.beta.shape[1], 1 + _DRAWS // len(found.beta))]
-    mean, spread = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
-    strength = np.abs(mean) / np.where(spread > 0, spread, np.inf)
+    draws = found.beta[:, spread(found.beta.shape[1], 1 + _DRAWS // len(found.beta))]
+    mean, sd = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
+    strength = np.abs(mean) / np.where(sd > 0, sd, np.inf)
     count = min(_MOST_COLUMNS, max(1, found.rows // _ROWS_PER_COLUMN), np.count_nonzero(strength))
     strongest = np.argsort(-strength)[:count]
     columns, clear = found.stored[strongest], strength[strongest] > 0.5
@@ -37,9 +36,7 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
         return []
 
     design: Any = data.X
-    X = (design[:, columns].toarray() if is_sparse(design) else design[:, columns]) * mean[
-        strongest
-    ]
+    X = as_dense(design[:, columns]) * mean[strongest]
     highest, lowest = X[failures].max(axis=0), X[successes].min(axis=0)
     alone = clear & ((highest <= lowest) if inputs.intercept else (highest <= 0) & (lowest >= 0))
     if alone.any():

@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from . import _native
+from ._arguments import check_probability
 from ._result import Result, group, settings
 from ._terms import feature_stats
 
@@ -28,12 +29,6 @@ def summary(idata: Result, prob: float = 0.95) -> pd.DataFrame:
         if draws.dims == ("chain", "draw")
     ]
     return pd.concat([*features, *scalars]).rename_axis(None)
-
-
-def check_probability(name: str, value: float) -> None:
-    """Refuse a value that is not strictly between 0 and 1."""
-    if not 0 < value < 1:
-        raise ValueError(f"{name} must lie strictly between 0 and 1, not {value!r}.")
 
 
 def _describe(draws: xr.DataArray, index: pd.Index, prob: float) -> pd.DataFrame:

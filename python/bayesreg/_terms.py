@@ -1,5 +1,6 @@
 """A result seen by term: a group's columns enter and leave together, so they count as one."""
 
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ._result import Result, flat_draws, group, settings, stored_positions
+from ._result import Result, flat_draws, group, settings
 
 
 def feature_stats(idata: Result) -> pd.DataFrame:
@@ -31,7 +32,7 @@ def selection_stats(idata: Result) -> pd.DataFrame:
 
 
 def require_features(idata: Result) -> None:
-    """Refuse a result without features, as is a causal impact's without controls."""
+    """Refuse a result without features, such as that of `y ~ 1`."""
     if "beta" not in group(idata, "posterior"):
         raise ValueError("This model has no features to show. Read it with summary.")
 
@@ -77,11 +78,12 @@ class Terms:
         """Return the features of the terms at these positions, in the order of X."""
         return tuple(self.features[np.isin(self.term_of, list(terms))].tolist())
 
-    def models(self, idata: Result) -> sparse.csr_array:
-        """Return a matrix (draw, term) with a 1 where the draw holds the term."""
+    def models(self, idata: Result, source: str = "posterior") -> sparse.csr_array:
+        """Return a matrix (draw or model, term) with a 1 where a row of `source` holds the term."""
         require_features(idata)
-        included = flat_draws(idata, "included")
-        term_of = self.term_of[stored_positions(idata)]
-        draw, column = np.nonzero(included)
-        entries = np.ones(len(draw), bool), (draw, term_of[column])
-        return sparse.csr_array(entries, shape=(len(included), len(self.names))).astype(np.int8)
+        flags = group(idata, source)["included"].transpose(..., "feature")
+        term_of = self.term_of[self.features.get_indexer(flags.get_index("feature"))]
+        rows = math.prod(flags.shape[:-1])
+        row, column = np.nonzero(flags.to_numpy().reshape(rows, len(term_of)))
+        entries = np.ones(len(row), bool), (row, term_of[column])
+        return sparse.csr_array(entries, shape=(rows, len(self.names))).astype(np.int8)

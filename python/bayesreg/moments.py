@@ -10,7 +10,7 @@ import pandas as pd
 from bayesreg import _native
 from bayesreg._data.columns import Level, plain_level
 from bayesreg._data.inputs import Inputs, read_inputs
-from bayesreg._data.tables import Table
+from bayesreg._data.tables import Table, is_dask
 from bayesreg._warnings import listing, quote, warn
 
 MAX_COLUMNS = 20_000
@@ -76,11 +76,6 @@ class Moments:
 
     def __repr__(self) -> str:
         return f"<Moments of {self.rows:,} rows: {listing(self.features)}>"
-
-
-def is_dask(value: object) -> bool:
-    """Recognise a Dask collection without importing Dask."""
-    return type(value).__module__.startswith("dask")
 
 
 def check_width(columns: int) -> None:

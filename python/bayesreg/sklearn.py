@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bayesreg import _result
+from bayesreg._families import Gaussian, find_family
 from bayesreg._fit import fit
 from bayesreg._fitted import Fitted
 from bayesreg._selection import select
@@ -141,7 +142,7 @@ class BayesianRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[np.float64]:
         """Return the posterior mean of y for each row."""
-        if self.family in ("gaussian", "student_t"):
+        if isinstance(find_family(self.family), Gaussian):
             return np.asarray(self._validated(X) @ self.coef_ + self.intercept_)
         return self._expected_response(X)
 

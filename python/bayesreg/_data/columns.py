@@ -1,6 +1,7 @@
 """Read one column as numbers or as labels, and refuse text that is neither."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, TypeAlias
@@ -21,6 +22,8 @@ _DATE = (
     r"\d{4}[-/](?:0[1-9]|1[0-2])|\d\d?:\d\d(?::\d\d)?|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ T].*)?"
     rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}.*|{_MONTH} \d\d?,? \d{{4}}.*"
 )
+# What people write for a missing value.
+_PLACEHOLDER = r"\W+|n\W?a\.?|nan|null|none|missing|unknown"
 # Text with more levels than this is suspected of being a measurement or an identifier.
 _MANY_LEVELS = 20
 
@@ -183,18 +186,22 @@ def _refuse_numbers(name: Hashable, column: Labels) -> None:
 def _refuse_variants(name: Hashable, levels: list[str]) -> None:
     seen: dict[str, str] = {}
     for level in levels:
-        other = seen.setdefault(" ".join(level.casefold().split()), level)
+        plain = " ".join(unicodedata.normalize("NFKC", level).casefold().split())
+        other = seen.setdefault(plain, level)
         if other != level:
             raise ValueError(
                 f"{quote(name)} holds both {other!r} and {level!r}. If they are one category, "
-                'spell them alike, as .str.lower() does. If not, use .astype("category") or C().'
+                'spell them alike, as .str.lower() or .str.normalize("NFKC") does. If not, use '
+                '.astype("category") or C().'
             )
 
 
 def _mostly(pattern: str, column: Labels) -> bool:
-    """Say whether most rows, or most levels, of a sample match the pattern."""
+    """Say whether most rows, or most levels, of a sample match. Placeholders do not count."""
     rows = column.codes[:: max(1, len(column) // 1000)]
     texts = [column.levels[code] for code in rows[rows >= 0]]
+    placeholders = set(_matches(_PLACEHOLDER, set(texts)))
+    texts = [text for text in texts if text not in placeholders]
     matching = set(_matches(pattern, set(texts)))
     return 2 * len(matching) > len(set(texts)) or 2 * sum(t in matching for t in texts) > len(texts)
 

@@ -1,8 +1,8 @@
-"""How a table becomes a design matrix: learnt once from the data, and kept as JSON."""
+"""How a table becomes a design matrix, in a form that JSON can keep."""
 
 import itertools
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesreg import _native
-from bayesreg._data.columns import Column, Labels, Level, as_labels, as_numbers, check_categories
+from bayesreg._data.columns import Column, Labels, Level, as_labels, as_numbers
 from bayesreg._data.factors import Categories, Dummies, Numbers, as_factor
 from bayesreg._data.tables import Table
-from bayesreg._features import Features
 from bayesreg._warnings import DAMAGED, quote
 
 
@@ -63,7 +62,7 @@ class Encoding:
 
     def to_json(self) -> dict[str, Any]:
         """Return the encoding as plain values."""
-        return {name: value for name, value in vars(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     @classmethod
     def from_json(cls, stored: Any) -> Self:
@@ -83,13 +82,13 @@ class Encoding:
     def matrix(self, table: Table, width: int | None = None) -> NDArray[np.float64]:
         """Return the design matrix of complete rows. A stored encoding must give `width`."""
         table.read_ahead([factor.text for factor in self.factors])
-        coded = [self._coded(factor, table) for factor in self.factors]
+        coded = [self.coded(factor, table) for factor in self.factors]
         found = len(self.columns or []) if self.products is None else self._width(coded)
         if width not in (None, found):
             raise ValueError(DAMAGED)
         if self.products is None:
             return table.numbers(self.columns or [])
-        return self._expand(table, coded)
+        return self.expand(table, coded)
 
     def evaluate(self, factor: Factor, table: Table, *, learning: bool = False) -> Any:
         """Return a factor's `Numbers`, `Categories` or `Labels` on the table's rows."""
@@ -122,7 +121,8 @@ class Encoding:
         column: Column = value.columns[0] if isinstance(value, Numbers) else value
         return value.labels if isinstance(value, Categories) else column
 
-    def _coded(self, factor: Factor, table: Table, value: Any = None) -> Numbers | Dummies:
+    def coded(self, factor: Factor, table: Table, value: Any = None) -> Numbers | Dummies:
+        """Return a factor, evaluated unless `value` is given, as numbers or as dummies."""
         value = self.evaluate(factor, table) if value is None else value
         if factor.text not in self.levels:
             if isinstance(value, Numbers):
@@ -132,13 +132,15 @@ class Encoding:
             value = Categories(as_labels(value if isinstance(value, Labels) else value.columns[0]))
         return Dummies(factor.text, value, self.levels[factor.text], table.frame.index)
 
-    def _names(self, product: Product, coded: Sequence[Numbers | Dummies]) -> list[list[str]]:
+    def names(self, product: Product, coded: Sequence[Numbers | Dummies]) -> list[list[str]]:
+        """Name the columns of each factor of a product."""
         return [coded[f].names(self.factors[f].text, reduced) for f, reduced in product]
 
     def _width(self, coded: Sequence[Numbers | Dummies]) -> int:
-        return sum(math.prod(map(len, self._names(p, coded))) for p in self.products or [])
+        return sum(math.prod(map(len, self.names(p, coded))) for p in self.products or [])
 
-    def _expand(self, table: Table, coded: Sequence[Numbers | Dummies]) -> NDArray[np.float64]:
+    def expand(self, table: Table, coded: Sequence[Numbers | Dummies]) -> NDArray[np.float64]:
+        """Multiply the coded factors out into the design matrix."""
         width = self._width(coded)
         _native.require_memory(
             8 * len(table) * width,
@@ -148,75 +150,13 @@ class Encoding:
         matrix = np.empty((len(table), width), order="F")
         targets = iter(matrix.T)
         for product in self.products or []:
-            for choice in _combinations([range(len(n)) for n in self._names(product, coded)]):
+            for choice in combinations([range(len(n)) for n in self.names(product, coded)]):
                 target = next(targets)
                 parts = [coded[f].column(k, r) for (f, r), k in zip(product, choice, strict=True)]
                 target[:] = parts[0]
                 for part in parts[1:]:
                     target *= part
         return matrix
-
-
-class Design(NamedTuple):
-    """An encoding, with what it gives for the rows that it was learnt from."""
-
-    encoding: Encoding
-    features: Features
-    matrix: Any
-
-
-def learn(
-    table: Table,
-    model: Model,
-    intercept: bool,
-    *,
-    levels: Mapping[str, list[Level]] | None = None,
-    whole: bool = True,
-) -> Design:
-    """Learn the levels and transforms of a model's terms.
-
-    Labels must look like categories, unless their `levels` are given.
-    """
-    terms, columns = model.terms, model.columns
-    factors = list(dict.fromkeys(factor for term in terms for factor in term))
-    label = dict(zip(table.names, table.labels, strict=True))
-    if model.is_additive and not levels and not any(_is_labels(table, name) for name in columns):
-        labels = [label[name] for name in columns]
-        return Design(Encoding(columns), Features(labels, labels), table.numbers(columns))
-
-    products: list[Product] = []
-    encoding = Encoding(columns, factors, products, dict(levels or {}), model.constants)
-    table.read_ahead(columns)
-    coded = [_learn_factor(encoding, factor, table, whole) for factor in factors]
-    position = {factor: f for f, factor in enumerate(factors)}
-    spanned: set[frozenset[tuple[int, bool]]] = {frozenset()} if intercept else set()
-    names: list[Hashable] = []
-    term_names: list[Hashable] = []
-    for term in terms:
-        text = ":".join(factor.text for factor in term)
-        spans = {position[factor]: coded[position[factor]].spans_intercept for factor in term}
-        for product in _full_rank_products(spans, spanned):
-            products.append(product)
-            for parts in _combinations(encoding._names(product, coded)):
-                names.append(label.get(name := ":".join(parts), name))
-                term_names.append(label.get(text, text))
-    return Design(encoding, Features(names, term_names), encoding._expand(table, coded))
-
-
-def _is_labels(table: Table, name: str) -> bool:
-    return not table.is_plain(name) and isinstance(table.column(name), Labels)
-
-
-def _learn_factor(
-    encoding: Encoding, factor: Factor, table: Table, whole: bool
-) -> Numbers | Dummies:
-    value = encoding.evaluate(factor, table, learning=True)
-    if factor.text not in encoding.levels and not isinstance(value, Numbers):
-        if isinstance(value, Labels):
-            check_categories(factor.text, value, whole=whole)
-            value = Categories(value)
-        encoding.levels[factor.text] = value.levels or value.labels.used_levels()
-    return encoding._coded(factor, table, value)
 
 
 def _undefined_rows(value: Numbers | Categories | Labels) -> NDArray[np.intp]:
@@ -226,39 +166,6 @@ def _undefined_rows(value: Numbers | Categories | Labels) -> NDArray[np.intp]:
     return np.flatnonzero(labels.codes < 0)
 
 
-def _combinations(choices: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
+def combinations(choices: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
     """Yield one choice from each, the first varying fastest, as R orders an interaction."""
     return (choice[::-1] for choice in itertools.product(*choices[::-1]))
-
-
-def _full_rank_products(
-    spans_intercept: dict[int, bool], spanned: set[frozenset[tuple[int, bool]]]
-) -> list[Product]:
-    """Code a term so that it adds what earlier terms do not span (the rule of R and patsy).
-
-    A factor that spans the intercept is 1 + its reduced columns. Multiply the term out, drop the
-    pieces that are there already, and put the others back together.
-    """
-    if not any(spans_intercept.values()):
-        spanned.add(frozenset(product := tuple(spans_intercept.items())))
-        return [product]
-    options = [[[(f, True)], []] if s else [[(f, False)]] for f, s in spans_intercept.items()]
-    pieces = [tuple(itertools.chain(*choice)) for choice in itertools.product(*options)]
-    pieces = [piece for piece in pieces if frozenset(piece) not in spanned]
-    spanned.update(frozenset(piece) for piece in pieces)
-    return _merged(pieces)
-
-
-def _merged(pieces: list[Product]) -> list[Product]:
-    """Join each pair of pieces A and A:(b reduced) into A:(b whole)."""
-    done: list[Product] = []
-    for piece in sorted(pieces, key=len):
-        for other in done:
-            extra = set(piece) ^ set(other)
-            if len(extra) == 1 and all(reduced for _, reduced in extra):
-                whole = tuple((f, reduced and (f, reduced) not in extra) for f, reduced in piece)
-                done = _merged([*(kept for kept in done if kept != other), whole])
-                break
-        else:
-            done.append(piece)
-    return done

@@ -34,8 +34,8 @@ def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
         raise ValueError("Formulas with | (several parts, or random effects) are not supported.")
     terms = [[_factor(f) for f in term.factors] for term in right if str(term) != "1"]
-    if not terms:
-        raise ValueError("The formula has no predictors. Name at least one after the ~.")
+    if not len(right):
+        raise ValueError("The formula has no predictors and no intercept. Add one after the ~.")
     responses = [_factor(f) for term in left or () for f in term.factors]
     if len(responses) > 1:
         raise ValueError("The formula has several responses. Fit one at a time, or use I(a + b).")

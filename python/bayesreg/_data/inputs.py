@@ -10,14 +10,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bayesreg import _native
+from bayesreg._arguments import check_choice
 from bayesreg._data.columns import Column, Level, as_numbers, is_missing
-from bayesreg._data.encoding import Design, Encoding, Factor, Model, learn
-from bayesreg._data.matrices import is_sparse, missing_error
+from bayesreg._data.encoding import Encoding, Factor, Model
+from bayesreg._data.learning import Design, learn
+from bayesreg._data.matrices import as_dense, is_sparse, missing_error
 from bayesreg._data.rows import Gaps, Rows, check_row_values
+from bayesreg._data.strays import refuse_response, refuse_saved_index, refuse_totals
 from bayesreg._data.tables import Table
 from bayesreg._families import Family, find_family
 from bayesreg._features import Features
-from bayesreg._warnings import listing, quote, warn
+from bayesreg._warnings import listing, warn
 
 _DROP = 'Fill it in, or pass missing="drop" to leave out incomplete rows.'
 
@@ -46,8 +49,7 @@ class Inputs:
         except _native.NotFiniteError as error:
             if self.index is None:
                 raise
-            column = cast(Any, self.data.X)[:, [error.column]]
-            missing = ~np.isfinite(column.toarray() if is_sparse(column) else column)[:, 0]
+            missing = ~np.isfinite(as_dense(cast(Any, self.data.X)[:, [error.column]]))[:, 0]
             name = self.features.names[error.column]
             raise missing_error(name, missing, self.index, _DROP) from None
 
@@ -72,8 +74,7 @@ def read_inputs(
     With `whole=False` the rows are one part of the data, so they may be few, or all alike.
     A given `model` or `levels` is used in place of one read from X.
     """
-    if missing not in ("raise", "drop"):
-        raise ValueError(f'missing must be "raise" or "drop", not {missing!r}.')
+    check_choice("missing", missing, "raise", "drop")
     likelihood = find_family(family)
     given = {"y": y, "weights": weights, "offset": offset, "trials": trials}
     given = {role: values for role, values in given.items() if values is not None}
@@ -84,8 +85,9 @@ def read_inputs(
     if whole and len(rows) == 0:
         raise ValueError("The data has no rows.")
     vectors = rows.vectors(given, lookup)
-    if rows.table is not None and isinstance(y, pd.Series) and str(y.name) in model.columns:
-        _warn_of_leak(rows.table, y)
+    if rows.table is not None and whole:
+        refuse_response(rows.table, model.columns, y)
+        refuse_saved_index(rows.table, model.columns)
 
     gaps: Gaps = [(sources.get(role, role), is_missing(values)) for role, values in vectors.items()]
     # The core finds gaps in columns that reach it as they are. Transforms must not see any.
@@ -104,6 +106,8 @@ def read_inputs(
     if "y" in sources:
         model = replace(model, response=Factor(y), response_columns=[y])
     arrays, classes = _numbers(vectors, likelihood, rows.index, whole)
+    if rows.table is not None:
+        refuse_totals(rows.table, model.columns, arrays["y"])
     return Inputs(
         _native.Data(design.matrix, **arrays),
         design.features,
@@ -136,19 +140,14 @@ def read_model(X: Any, rows: Rows, sources: dict[str, str], has_y: bool) -> Mode
     else:
         names = [] if rows.table is None else rows.table.names
         columns = [name for name in names if name not in sources.values()]
+        if not columns and (rows.table is not None or rows.matrix.shape[1] == 0):
+            raise ValueError("X has no columns. For the intercept alone, use the formula 'y ~ 1'.")
         model = Model.of_columns(columns)
     if has_y and model.response is not None:
         raise TypeError("The formula names the response, so leave y out; pass the frame as data=.")
     if not has_y and model.response is None:
         raise TypeError("y is missing. Pass it, or name it in a formula: 'y ~ x'.")
-    if not model.terms and (rows.table is not None or rows.matrix.shape[1] == 0):
-        raise ValueError("X has no columns.")
     return model
-
-
-def _warn_of_leak(table: Table, y: "pd.Series[Any]") -> None:
-    if table.frame.iloc[:, table.locate([str(y.name)])[0]].equals(y):
-        warn(f"y is also the column {quote(y.name)} of X, which predicts it perfectly. Drop that.")
 
 
 def _complete_rows(

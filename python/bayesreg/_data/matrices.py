@@ -19,6 +19,16 @@ def is_sparse(X: Any) -> bool:
     return type(X).__module__.startswith("scipy.sparse")
 
 
+def as_dense(X: Any) -> NDArray[Any]:
+    """Return an array as it is, and a sparse matrix as an array."""
+    return np.asarray(X.toarray() if is_sparse(X) else X)
+
+
+def spread(count: int, most: int) -> NDArray[np.intp]:
+    """Return up to `most` positions, evenly spread among `count`."""
+    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+
+
 def read_matrix(X: Any) -> Any:
     """Return a real 2-D array or a CSC or CSR matrix: X itself wherever it already is one."""
     matrix: Any = X if is_sparse(X) else as_array("X", X)
@@ -72,7 +82,7 @@ def missing_by_column(
         found[columns] = True
     columnar = X.tocsc() if is_sparse(X) and found.any() else X
     for j in np.flatnonzero(found).tolist():
-        values = columnar[:, [j]].toarray()[:, 0] if is_sparse(X) else X[:, j]
+        values = as_dense(columnar[:, [j]])[:, 0]
         yield f"x{j}" if names is None else names[j], ~np.isfinite(values)
 
 

@@ -59,7 +59,7 @@ class Rows:
                     raise TypeError(f"{role}={values!r} names a column, which needs a data frame.")
                 vectors[role] = lookup.column(values)
                 values = lookup.frame if lookup.indexed else None
-            elif role != "y" and isinstance(values, int | float | np.number):
+            elif role != "y" and _is_number(values):
                 vectors[role] = np.full(len(self), values, dtype=np.float64)
             else:
                 vectors[role] = read_vector(role, values)
@@ -83,6 +83,10 @@ class Rows:
         gaps = list(missing_by_column(table.numbers(plain), plain)) if scan and plain else []
         others = (name for name in dict.fromkeys(columns) if not table.is_plain(name))
         return gaps + [(name, is_missing(table.column(name))) for name in others]
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) or getattr(value, "shape", None) == ()
 
 
 def _check_aligned(indexes: Mapping[str, pd.Index]) -> None:

@@ -28,6 +28,8 @@ class Table:
     @classmethod
     def read(cls, data: Any) -> Self | None:
         """Return `data` as a table, or None if its columns have no names."""
+        if is_dask(data):
+            data = data.compute()
         if isinstance(data, pd.Series):
             data = data.to_frame("x0" if data.name is None else data.name)
         if isinstance(data, pd.DataFrame):
@@ -87,6 +89,8 @@ class Table:
         if absent := [name for name in names if name not in self._positions]:
             close = get_close_matches(absent[0], set(self.names[:2000]) - set(names), n=1)
             hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(self.names)}."
+            if len(self.names) == 1 or "Unnamed: 1" in self:
+                hint += " If it came from a file, check read_csv's sep=, decimal= and skiprows=."
             raise ValueError(f"The data has no column {listing(absent)}. {hint}")
         if repeated := {name for name in names if self._positions[name] < 0}:
             check_distinct(name for name in self.names if name in repeated)
@@ -112,7 +116,7 @@ class Table:
     def numbers(self, names: list[str]) -> NDArray[Any]:
         """Return numeric columns as a matrix: a view, if the frame holds them as one block."""
         positions = self.locate(names)
-        if self._plain[positions].all():
+        if positions and self._plain[positions].all():
             first, stop = positions[0], positions[0] + len(positions)
             in_order = positions == list(range(first, stop))
             block = self.frame.iloc[:, first:stop] if in_order else self.frame.iloc[:, positions]
@@ -126,6 +130,11 @@ class Table:
         """Return some of the rows, which keep their labels."""
         read = {name: column[rows] for name, column in self._read.items()}
         return type(self)(self.frame.iloc[rows], self.indexed, read)
+
+
+def is_dask(value: object) -> bool:
+    """Recognise a Dask collection without importing Dask."""
+    return type(value).__module__.startswith("dask")
 
 
 def _through_narwhals(data: Any) -> pd.DataFrame | None:

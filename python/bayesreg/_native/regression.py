@@ -14,8 +14,6 @@ from .data import Data, Floats, pointer
 from .library import load
 from .memory import available_memory, require_memory
 
-_SELECTING_PRIORS = ("spike_slab", "ssvs")
-
 
 class Offender(NamedTuple):
     """A quantity that has not converged: a scalar's name, or else a column's index."""
@@ -64,6 +62,8 @@ class Fit:
     squares: Floats  # (p,) D_jj in the user's units
     constant: NDArray[np.bool_]  # (p,)
     first_copy: NDArray[np.int64]  # (p,) the first column identical to each, often itself
+    models: NDArray[np.bool_]  # (model, p) the most probable, if they were enumerated
+    model_probability: Floats  # (model,)
     rows: int  # of positive weight
     verdict: Verdict
     algorithm: str
@@ -99,8 +99,7 @@ def fit(
     if min(chains, draws) < 1:
         raise ValueError(f"chains and draws must be at least 1, not {chains} and {draws}.")
     _, columns = data.shape
-    selects = prior.get("kind") in _SELECTING_PRIORS
-    arrays, capacity = _allocate(chains * draws, columns, selects, keep)
+    arrays, capacity = _allocate(chains * draws, columns, keep)
     settings = {
         "prior": prior,
         "family": family,
@@ -133,6 +132,7 @@ def fit(
         return arrays[name]
 
     scalars = packed("scalars", len(report["scalars"]))
+    selects, ranked = "model_size" in report["scalars"], arrays["model_probability"] > 0
     return Fit(
         scalars={name: scalars[..., k].copy() for k, name in enumerate(report["scalars"])},
         beta=packed("beta", report["width"]),
@@ -143,38 +143,40 @@ def fit(
         squares=arrays["squares"],
         constant=arrays["constant"].view(np.bool_),
         first_copy=arrays["first_copy"],
+        models=(arrays["models"][ranked, None] & arrays["model_bits"]) != 0,
+        model_probability=arrays["model_probability"][ranked],
         verdict=Verdict.from_report(report["verdict"]),
         **{k: report[k] for k in ("rows", "algorithm", "independent", "tune", "thin", "kernels")},
     )
 
 
-def _allocate(
-    draws: int, columns: int, selects: bool, keep: str
-) -> tuple[dict[str, NDArray[Any]], int]:
+def _allocate(draws: int, columns: int, keep: str) -> tuple[dict[str, NDArray[Any]], int]:
     """Return the arrays of a bayesreg_output, and how many columns its draws have room for."""
     scalars = draws * load().BAYESREG_MAX_SCALARS
-    column_bytes = draws * (9 if selects else 8)
+    column_bytes = draws * 9
     capacity = columns
     if keep == "included":
         # Pages that the core does not write take no memory, so spare room costs nothing.
         capacity = min(columns, max(1, available_memory() // 3 // column_bytes))
     advice = "Ask for fewer draws or chains"
-    if selects and keep == "all":
+    if keep == "all":
         advice += ', or pass keep="included" to store only the features that SpikeSlab selects'
     size = 16 * scalars + capacity * column_bytes
     require_memory(size, f"{draws:,} draws of {capacity:,} coefficients", advice + ".")
     arrays: dict[str, NDArray[Any]] = {
         "scalars": np.empty(scalars),
         "beta": np.empty(draws * capacity),
+        "included": np.empty(draws * capacity, np.int8),
         "stored": np.zeros(columns, np.int8),
         "averages": np.zeros(columns),
         "prior_inclusion": np.zeros(columns),
         "squares": np.zeros(columns),
         "constant": np.zeros(columns, np.int8),
         "first_copy": np.zeros(columns, np.int64),
+        "models": np.zeros(load().BAYESREG_MAX_MODELS, np.int64),
+        "model_probability": np.zeros(load().BAYESREG_MAX_MODELS),
+        "model_bits": np.zeros(columns, np.int64),
     }
-    if selects:
-        arrays["included"] = np.empty(draws * capacity, np.int8)
     return arrays, capacity
 
 

@@ -1,13 +1,12 @@
 """The `causal_impact` call."""
 
-import operator
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
+from bayesreg._arguments import check_count, check_probability
 from bayesreg._native.impact import ImpactDraws
-from bayesreg._summary import check_probability
 from bayesreg._warnings import ConvergenceWarning, listing, warn
 
 from ._effect import Settings
@@ -62,26 +61,16 @@ def causal_impact(
     check_probability("prob", prob)
     settings = Settings(
         priors=priors,
-        seasons=None if seasons is None else _within("seasons", seasons, 2, _MAX_SEASONS),
+        seasons=None if seasons is None else check_count("seasons", seasons, 2, _MAX_SEASONS),
         prob=float(prob),
-        chains=_within("chains", chains, 1, 2**10),
-        draws=_within("draws", draws, 1, 2**30),
+        chains=check_count("chains", chains, 1, 2**10),
+        draws=check_count("draws", draws, 1, 2**30),
         seed=int(np.random.default_rng(random_seed).integers(2**63)),
     )
     study = Study.read(data, pre_period, post_period, response, settings.seasons)
     found = settings.sample(study)
     _caution(study, found)
     return Impact(study, settings, found)
-
-
-def _within(name: str, value: Any, least: int, most: int) -> int:
-    try:
-        count = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be a whole number, not {value!r}.") from None
-    if not least <= count <= most:
-        raise ValueError(f"{name} must be between {least} and {most:,}, not {count}.")
-    return count
 
 
 def _caution(study: Study, found: ImpactDraws) -> None:

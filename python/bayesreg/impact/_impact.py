@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from bayesreg._correlations import correlation_groups
+from bayesreg._native import Data
 from bayesreg._native.impact import ImpactDraws
 from bayesreg._result import Arrays, Result, assemble, feature_index
 
@@ -94,7 +96,9 @@ class Impact:
             **asdict(self._settings),
         }
         variables = {**(posterior if study.controls else {}), **draws.scalars, **effects}
-        return assemble(variables, stats, study.controls, settings, observed=observed)
+        fitted = study.x[: study.pre_rows][np.isfinite(observed)]
+        extra = correlation_groups(Data(fitted), draws.inclusion)
+        return assemble(variables, stats, study.controls, settings, observed=observed, extra=extra)
 
     def report(self) -> str:
         """Return the result in plain language."""

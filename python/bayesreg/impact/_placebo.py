@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bayesreg._selection import check_count
+from bayesreg._arguments import check_count
 from bayesreg._warnings import ConvergenceWarning, warn
 
 from ._effect import Effect, Settings

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from .._arguments import check_count
 from .._result import Result, features, flat_draws, settings, stored_positions
-from .._selection import check_count
 from .._terms import feature_stats, require_features
 
 Fits: TypeAlias = Result | Sequence[Result] | Mapping[Hashable, Result]

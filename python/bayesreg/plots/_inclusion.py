@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._arguments import check_count
 from .._result import Result
-from .._selection import check_count
 from .._terms import Terms, require_features
 from ._canvas import BLUE, FAINT, INK, ORANGE, legend, prepare_rows, subset_note
 

@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
+from .._arguments import check_count
 from .._result import Result
-from .._selection import check_count, commonest_models
+from .._selection import likeliest_models
 from .._terms import Terms
 from ._canvas import BLUE, FAINT, prepare_rows, subset_note
 
@@ -17,7 +18,7 @@ def plot_models(idata: Result, k: int = 10, *, top: int = 20, ax: Axes | None = 
     """
     check_count("top", top)
     terms = Terms.of(idata)
-    models = commonest_models(idata, terms, k)
+    models = likeliest_models(idata, terms, k)
     ranked = terms.ranked()
     held = ranked[np.isin(ranked, [term for model in models for term in model])]
     shown = (held if len(held) else ranked)[:top]

@@ -47,7 +47,7 @@ def plot_predictive(
     given = {"offset": offset, "trials": trials, "weights": weights}
     bands = []
     for fit in fits.values():
-        kinds = KINDS[1:] if settings(fit)["family"] == "bernoulli" else KINDS
+        kinds = KINDS[1:] if settings(fit).get("classes") else KINDS
         kinds = kinds if len(fits) == 1 else kinds[:1]
         values = sample.row_values(fit, given)
         bands.append({k: predict(fit, sample.X, k, prob, random_seed, **values) for k in kinds})

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._fitted import Fitted
-from .._result import Result, group, settings
+from .._result import Result, group
 from ._canvas import shorten
 
 MAX_ROWS = 2000
@@ -19,8 +19,6 @@ class Sample:
     """The rows of X, less any that the fit dropped, and thinned to `MAX_ROWS`."""
 
     def __init__(self, idata: Result, X: Any) -> None:
-        if settings(idata).get("model") == "causal_impact":
-            raise ValueError("A causal impact predicts only its own series. Use its plot().")
         self._fitted, self._given_X = Fitted(idata), X
         rows = self._fitted.rows(X)
         self.index = rows.index
@@ -37,8 +35,7 @@ class Sample:
         rows = fitted.rows(self._given_X)
         vectors = rows.vectors({r: v for r, v in given.items() if v is not None}, rows.table)
         usable = {role: column[self._usable] for role, column in vectors.items()}
-        needed = {"offset", "trials", *(["weights"] if fitted.family.has_sigma else [])}
-        values = fitted.row_values(rows.take(self._usable), usable, needed)
+        values = fitted.predictive_values(rows.take(self._usable), usable)
         return {role: column[self._drawn] for role, column in values.items()}
 
     def response(self, y: Any) -> tuple[NDArray[np.float64], str]:

@@ -1,13 +1,16 @@
 """Shrinkage factors as a ridge for the prior and one for each feature."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
-from .._result import Result
-from .._selection import check_count
-from .._terms import feature_draws, feature_stats
+from .._arguments import check_count
+from .._result import Result, flat_draws, group, settings
+from .._terms import feature_draws, feature_stats, require_features
 from ._canvas import BLUE, FAINT, INK, ORANGE, legend, prepare_rows
+from ._fits import prior_name
 from ._shrinkage_factor import Floats, ShrinkageFactor
 
 EDGES = np.linspace(0, 1, 51)
@@ -17,23 +20,26 @@ BASE, HEIGHT = 0.35, 0.85  # of a ridge, in rows
 def plot_shrinkage(idata: Result, *, top: int = 15, ax: Axes | None = None) -> Axes:
     """Draw the density of the shrinkage factor κ under the prior, and for each feature.
 
-    For `Lasso` and `Horseshoe`. The prior is taken at the global scale that the fit learnt.
-    The `top` least shrunk features get a row each, and the others' means share the last row.
+    For `Lasso`, `Horseshoe` and `Normal`. The prior is taken at the global scale that the fit
+    learnt. The `top` least shrunk features get a row each, and the others' means share the last.
     """
     check_count("top", top)
-    factor = ShrinkageFactor(idata)
-    stats = feature_stats(idata).query("column_squares > 0").sort_values("shrinkage", kind="stable")
+    require_features(idata)
+    stats, kind = feature_stats(idata), settings(idata)["prior"].get("kind")
+    if kind not in _DENSITIES:
+        raise ValueError(
+            "Only Lasso, Horseshoe and Normal have shrinkage factors, and this fit's prior is "
+            f"{prior_name(idata)}. Try plot_inclusion."
+        )
+    stats = stats.query("column_squares > 0").sort_values("shrinkage", kind="stable")
     shown, others = stats.iloc[:top], stats["shrinkage"].iloc[top:]
-    beta = feature_draws(idata, "beta", shown.index) * shown["column_scale"].to_numpy()
+    prior_density, densities = _DENSITIES[kind](idata, stats, shown)
 
     last_row = [f"{len(others):,} more"] if len(others) else []
     ax = prepare_rows(ax, ["prior", *shown.index, *last_row], row_height=0.32)
     ax.get_yticklabels()[0].set_color(ORANGE)
-    prior = _ridge(ax, 0, factor.probabilities(EDGES, stats["column_squares"].median()), ORANGE)
-    ridges = [
-        _ridge(ax, row, factor.probabilities(EDGES, squares, draws), BLUE)
-        for row, (squares, draws) in enumerate(zip(shown["column_squares"], beta.T, strict=True), 1)
-    ]
+    prior = _ridge(ax, 0, prior_density, ORANGE)
+    ridges = [_ridge(ax, row, density, BLUE) for row, density in enumerate(densities, 1)]
     rows = np.arange(1, len(shown) + 1) + BASE
     (means,) = ax.plot(shown["shrinkage"], rows, "o", color=INK, markersize=4, clip_on=False)
     if len(others):
@@ -44,6 +50,36 @@ def plot_shrinkage(idata: Result, *, top: int = 15, ax: Axes | None = None) -> A
     ax.set_xlabel("Shrinkage factor κ (0: left alone, 1: removed)")
     legend(ax, [(prior, "prior"), (ridges[0], "posterior"), (means, "posterior mean")])
     return ax
+
+
+def _own_factors(
+    idata: Result, stats: pd.DataFrame, shown: pd.DataFrame
+) -> tuple[Floats, list[Floats]]:
+    """Return the probabilities of κ's bins under the prior, and for each feature shown."""
+    factor = ShrinkageFactor(idata)
+    beta = feature_draws(idata, "beta", shown.index) * shown["column_scale"].to_numpy()
+    return factor.probabilities(EDGES, stats["column_squares"].median()), [
+        factor.probabilities(EDGES, squares, draws)
+        for squares, draws in zip(shown["column_squares"], beta.T, strict=True)
+    ]
+
+
+def _shared_factor(
+    idata: Result, stats: pd.DataFrame, shown: pd.DataFrame
+) -> tuple[Floats, list[Floats]]:
+    """Do the same for `Normal`, whose κ is weight / (weight + n) or else fixed by the prior."""
+    if "weight" in group(idata, "posterior"):
+        weight = flat_draws(idata, "weight")
+        shared = _binned(weight / (weight + settings(idata)["n"]))
+        return shared, [shared] * len(shown)
+    return _binned(stats["shrinkage"]), [_binned([kappa]) for kappa in shown["shrinkage"]]
+
+
+def _binned(kappa: ArrayLike) -> Floats:
+    return np.asarray(np.histogram(kappa, EDGES)[0] / np.size(kappa))
+
+
+_DENSITIES = {"lasso": _own_factors, "horseshoe": _own_factors, "normal": _shared_factor}
 
 
 def _ridge(ax: Axes, row: int, probabilities: Floats, colour: str) -> Artist:

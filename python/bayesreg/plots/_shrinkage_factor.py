@@ -15,6 +15,7 @@ from .._result import Result, flat_draws, group, settings
 Floats: TypeAlias = NDArray[np.float64]
 
 MAX_DRAWS = 400
+SLAB_SCALE = 2.5  # the default of a horseshoe in a family without σ
 GRID, STEP = np.linspace(25, -25, 1001, retstep=True)  # t, in order of rising κ
 
 
@@ -23,11 +24,6 @@ class ShrinkageFactor:
 
     def __init__(self, idata: Result) -> None:
         self.prior = settings(idata)["prior"]
-        if self.prior.get("kind") not in ("lasso", "horseshoe"):
-            raise ValueError(
-                f"Only Lasso and Horseshoe shrink each feature by a factor of its own, and this "
-                f"fit's prior is {self.prior['name']}. Try plot_coefficients."
-            )
         posterior = group(idata, "posterior")
         count = posterior.sizes["chain"] * posterior.sizes["draw"]
         self.every = slice(None, None, -(-count // MAX_DRAWS))
@@ -37,6 +33,8 @@ class ShrinkageFactor:
             return draws[self.every, np.newaxis]
 
         self.sigma = scalar("sigma", 1)
+        bounded = self.prior["kind"] == "horseshoe" and "sigma" not in posterior
+        self.slab_scale: float = self.prior.get("slab_scale", SLAB_SCALE if bounded else np.inf)
         # The prior's typical v: the mean 2/λ² of the lasso's exponential, or the horseshoe's τ².
         if self.prior["kind"] == "lasso":
             self.typical = 2 / scalar("penalty", self.prior.get("penalty")) ** 2
@@ -63,5 +61,4 @@ class ShrinkageFactor:
 
     def _precision(self, t: Floats, squares: float) -> Floats:
         """Return 1 / (D v), with the slab of a regularised horseshoe added."""
-        slab_scale: float = self.prior.get("slab_scale") or np.inf
-        return np.asarray(np.exp(-t) + 1 / (squares * slab_scale**2))
+        return np.asarray(np.exp(-t) + 1 / (squares * self.slab_scale**2))
