@@ -21,6 +21,7 @@ test: test-go test-python
 
 test-go:
 	go test ./...
+	go test -race -short -run 'Cores|Cancel' ./calibration $(addprefix ./core/,chain design impact)
 
 test-python: .venv/.dev lib
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal $(ARGS)

@@ -24,7 +24,7 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 	m, ranks := newModel(c, seed), Ranks{}
 	for simulation := range count {
 		truth, y := m.simulate()
-		result, err := m.fit(y, tune)
+		result, err := regression.Fit(m.request(y, tune))
 		if err != nil {
 			return nil, fmt.Errorf("simulation %d: %w", simulation, err)
 		}
@@ -46,7 +46,8 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 	return ranks, nil
 }
 
-func (m *model) fit(y []float64, tune int) (*regression.Result, error) {
+// request asks for one chain on the outcome y.
+func (m *model) request(y []float64, tune int) (regression.Data, regression.Options) {
 	data := regression.Data{X: m.source(), Outcome: family.Outcome{Y: y, Offset: m.offset}}
 	options := regression.Defaults()
 	options.Prior, options.Family, options.Intercept = m.Prior, m.Family, !m.NoIntercept
@@ -64,7 +65,7 @@ func (m *model) fit(y []float64, tune int) (*regression.Result, error) {
 		// The library scales this prior by (1 − R²)·var(y), which is hereby 1 whatever y is.
 		options.Noise = &family.NoisePrior{DF: m.NoiseDF, ExpectedR2: 1 - 1/stat.Variance(y, nil)}
 	}
-	return regression.Fit(data, options)
+	return data, options
 }
 
 // quantities returns what is ranked. The log likelihood catches a sampler that slights the
