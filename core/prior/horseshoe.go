@@ -63,7 +63,7 @@ func (halfCauchy) Update(rng *random.Rand, lambda2, z2 float64) float64 {
 }
 
 // LogDensity is Σ log(λ/π(1 + λ²)).
-func (halfCauchy) LogDensity(lambda2 []float64, factor float64) float64 {
+func (halfCauchy) LogDensity(lambda2 []float64, factor, _ float64) float64 {
 	squared := linalg.NewLogProduct()
 	for _, value := range lambda2 {
 		spread := math.Pi * (1 + factor*value)

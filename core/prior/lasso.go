@@ -3,7 +3,8 @@ package prior
 import (
 	"math"
 
-	"bayesreg/core/linalg"
+	"gonum.org/v1/gonum/floats"
+
 	"bayesreg/core/random"
 	"bayesreg/core/shrinkage"
 )
@@ -54,12 +55,6 @@ func (exponential) Update(rng *random.Rand, _, z2 float64) float64 {
 	return root + 1e-100
 }
 
-func (exponential) LogDensity(lambda2 []float64, factor float64) float64 {
-	product, sum := linalg.NewLogProduct(), 0.0
-	for _, value := range lambda2 {
-		half := factor * value / 2
-		product.Times(half)
-		sum += half
-	}
-	return product.Value() - sum
+func (exponential) LogDensity(lambda2 []float64, factor, logFactor float64) float64 {
+	return float64(len(lambda2))*logFactor - factor*floats.Sum(lambda2)/2
 }

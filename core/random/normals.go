@@ -20,17 +20,22 @@ var zigguratWidths = func() (widths [zigguratLayers + 1]float64) {
 
 func bell(x float64) float64 { return math.Exp(-x * x / 2) }
 
-// Normals fills dst with standard normal draws. It makes no call for most of them, and so is
-// much faster than NormFloat64.
+// NormFloat64 returns a standard normal draw. It is about twice as fast as the standard library's,
+// which reaches its source through an interface.
+func (r *Rand) NormFloat64() float64 {
+	bits := r.source.Uint64()
+	layer := bits % zigguratLayers
+	x := float64(int64(bits)>>11) * 0x1p-52 * zigguratWidths[layer]
+	if next := zigguratWidths[layer+1]; x*x >= next*next {
+		return r.normalAtEdge(x, layer)
+	}
+	return x
+}
+
+// Normals fills dst with standard normal draws.
 func (r *Rand) Normals(dst []float64) {
 	for i := range dst {
-		bits := r.source.Uint64()
-		layer := bits % zigguratLayers
-		x := float64(int64(bits)>>11) * 0x1p-52 * zigguratWidths[layer]
-		if next := zigguratWidths[layer+1]; x*x >= next*next {
-			x = r.normalAtEdge(x, layer)
-		}
-		dst[i] = x
+		dst[i] = r.NormFloat64()
 	}
 }
 

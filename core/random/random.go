@@ -27,6 +27,9 @@ func New(seed, stream uint64) *Rand {
 	return r
 }
 
+// Float64 returns a uniform draw from [0, 1), straight from the source.
+func (r *Rand) Float64() float64 { return float64(int64(r.source.Uint64()>>11)) * 0x1p-53 }
+
 // Accept makes a Metropolis decision: true with probability min(1, exp(logRatio)), and never for NaN.
 func (r *Rand) Accept(logRatio float64) bool {
 	return logRatio >= 0 || logRatio > -r.ExpFloat64()

@@ -67,14 +67,16 @@ func (m *blockMove) tune() {
 }
 
 // propose returns a log τ², and the log ratio of the reverse proposal's density to this one's.
-// Most are independent logistic draws, and the rest a random walk, which finds its way from anywhere.
+// Most are over-relaxed about the centre (Adler 1981), which offsets the slow drift of the λⱼ.
+// The rest are a random walk, which finds its way from anywhere.
 func (m *blockMove) propose(current float64) (proposed, logRatio float64) {
-	if m.spread == 0 || m.rng.IntN(5) == 0 {
+	const correlation = -0.6
+	if m.spread == 0 || m.rng.IntN(10) == 0 {
 		return current + 2*max(m.spread, 0.25)*m.rng.NormFloat64(), 0
 	}
-	scale := 0.6 * m.spread
-	u := m.rng.Float64()
-	return m.centre + scale*math.Log(u/(1-u)), -math.Log(u * (1 - u) * (2 + 2*math.Cosh((current-m.centre)/scale)))
+	from := (current - m.centre) / m.spread
+	to := correlation*from + math.Sqrt(1-correlation*correlation)*m.rng.NormFloat64()
+	return m.centre + m.spread*to, (to*to - from*from) / 2
 }
 
 func (m *blockMove) move(bool) {

@@ -76,7 +76,7 @@ func (m *rescaleMove) globalFactor(scaling subset.Scaling, fitSigma float64) flo
 		density := m.LogPrior(logTau2+x) - (scaling.At(c)*precision+c*c*cappedSquares)/2
 		if m.Spiky {
 			// The small labels have probability Π(1 − g), and regularising adds Π√(1 + τ²λ²/c²).
-			density += m.Local.LogDensity(m.held, 1/(c*c)) - linalg.SumLog1p(c*c, m.small) + linalg.SumLog1p(c*c, m.capped)/2
+			density += m.Local.LogDensity(m.held, 1/(c*c), -x) - linalg.SumLog1p(c*c, m.small) + linalg.SumLog1p(c*c, m.capped)/2
 		}
 		return density
 	}))

@@ -51,7 +51,7 @@ func (t *tradeMove) LogOdds(j, terms, _ int) float64 {
 	u, median := t.Units[j]*t.tau2*t.largeLambda2[j], t.median()
 	// The log-logistic density of log u is u·median/(u + median)².
 	odds := (u + median) * (u + median) / (median * (u + t.threshold)) * (1 + t.raw(j)/t.threshold)
-	return t.Local.LogDensity(t.largeLambda2[j:j+1], 1) + math.Log(odds)
+	return t.Local.LogDensity(t.largeLambda2[j:j+1], 1, 0) + math.Log(odds)
 }
 
 // complete draws the unused variables. It leaves the small ones in lambda2 and the fit.
