@@ -93,7 +93,7 @@ def fit(
     -------
     `arviz.InferenceData` with ArviZ 0.2x, and `xarray.DataTree` with 1.x.
     """
-    if isinstance(prior, type) or not hasattr(prior, "spec"):
+    if not isinstance(prior, Prior):
         raise TypeError(f"prior must be a prior such as bayesreg.Horseshoe(), not {prior!r}.")
     if noise is not None and not isinstance(noise, Noise):
         raise TypeError(f"noise must be a bayesreg.Noise, not {noise!r}.")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bayesreg import _native
 from bayesreg._data.inputs import Inputs
-from bayesreg._data.matrices import as_dense, spread
+from bayesreg._data.matrices import as_dense
 
 # Any classes can be separated given enough columns, so only the few that the fit uses are tried.
 _MOST_COLUMNS = 30
@@ -26,7 +26,8 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
     successes = (data.y > 0) & used
     failures = (data.y < (1 if data.trials is None else data.trials)) & used
 
-    draws = found.beta[:, spread(found.beta.shape[1], 1 + _DRAWS // len(found.beta))]
+    chains, count, _ = found.beta.shape
+    draws = found.beta[:, :: max(1, min(chains * count // _DRAWS, count))]
     mean, sd = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
     strength = np.abs(mean) / np.where(sd > 0, sd, np.inf)
     count = min(_MOST_COLUMNS, max(1, found.rows // _ROWS_PER_COLUMN), np.count_nonzero(strength))

@@ -9,7 +9,7 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,11 +20,17 @@ if TYPE_CHECKING:
     PerColumn: TypeAlias = float | ArrayLike | Mapping[Any, float] | pd.Series[float]
 
 
-class Prior(Protocol):
-    """What `fit` needs of a prior."""
+class Prior:
+    """The base of the priors on the coefficients. Each is a dataclass of its arguments."""
+
+    kind: ClassVar[str]  # its name in the core
 
     def spec(self, features: Features) -> dict[str, Any]:
-        """Return the arguments as the core reads them, with names turned into indices."""
+        """Return the arguments as the core reads them. Override it if they name columns."""
+        spec: dict[str, Any] = {"kind": self.kind}
+        if "standardize" in (arguments := vars(self)):
+            spec["unstandardized"] = not arguments["standardize"]
+        return spec | numbers(self, *(name for name in arguments if name != "standardize"))
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class Noise:
 
 
 @dataclass(frozen=True)
-class Normal:
+class Normal(Prior):
     """A conjugate normal prior: ridge regression on its own, or the slab of a selection prior.
 
     β | σ² ~ N(mean, σ² P⁻¹), with P = (weight / n) · [(1 − w) G + w diag(G)] and G = XᵀX.
@@ -81,6 +87,7 @@ class Normal:
         P outright, in your units: one number, one per column, or a p × p matrix.
     """
 
+    kind: ClassVar[str] = "normal"
     weight: float | Gamma | None = None
     diagonal_shrinkage: float | None = None
     mean: PerColumn = 0
@@ -88,7 +95,7 @@ class Normal:
 
     def spec(self, features: Features) -> dict[str, Any]:
         """Return the arguments as the core reads them."""
-        spec: dict[str, Any] = {"kind": "normal", **numbers(self, "diagonal_shrinkage")}
+        spec: dict[str, Any] = {"kind": self.kind, **numbers(self, "diagonal_shrinkage")}
         if isinstance(self.weight, Gamma):
             spec["weight_prior"] = numbers(self.weight, "shape", "rate")
         else:
@@ -101,10 +108,9 @@ class Normal:
         return spec
 
 
-class _Selection:
+class _Selection(Prior):
     """The arguments that `SpikeSlab` and `SSVS` share."""
 
-    kind: ClassVar[str]
     inclusion: PerColumn | Beta | None
     slab: Normal
     always: Sequence[Hashable]
@@ -182,7 +188,7 @@ class SSVS(_Selection):
 
 
 @dataclass(frozen=True)
-class Lasso:
+class Lasso(Prior):
     """The Bayesian lasso (Park and Casella 2008): βⱼ | σ ~ Laplace(0, σ/λ).
 
     Parameters
@@ -195,19 +201,15 @@ class Lasso:
         Put the prior on columns scaled to unit variance. Results are in your units either way.
     """
 
+    kind: ClassVar[str] = "lasso"
     penalty: float | None = None
     shape: float = 1
     rate: float | None = None
     standardize: bool = True
 
-    def spec(self, features: Features) -> dict[str, Any]:
-        """Return the arguments as the core reads them."""
-        arguments = numbers(self, "penalty", "shape", "rate")
-        return {"kind": "lasso", "unstandardized": not self.standardize, **arguments}
-
 
 @dataclass(frozen=True)
-class Horseshoe:
+class Horseshoe(Prior):
     """The horseshoe (Carvalho, Polson and Scott 2010): βⱼ ~ N(0, σ²τ²λⱼ²), λⱼ ~ C⁺(0, 1).
 
     Parameters
@@ -224,15 +226,11 @@ class Horseshoe:
         Put the prior on columns scaled to unit variance. Results are in your units either way.
     """
 
+    kind: ClassVar[str] = "horseshoe"
     global_scale: float | None = None
     expected_size: float | None = None
     slab_scale: float | None = None
     standardize: bool = True
-
-    def spec(self, features: Features) -> dict[str, Any]:
-        """Return the arguments as the core reads them."""
-        arguments = numbers(self, "global_scale", "expected_size", "slab_scale")
-        return {"kind": "horseshoe", "unstandardized": not self.standardize, **arguments}
 
 
 def numbers(owner: object, *names: str) -> dict[str, float]:

@@ -24,11 +24,6 @@ def as_dense(X: Any) -> NDArray[Any]:
     return np.asarray(X.toarray() if is_sparse(X) else X)
 
 
-def spread(count: int, most: int) -> NDArray[np.intp]:
-    """Return up to `most` positions, evenly spread among `count`."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
-
-
 def read_matrix(X: Any) -> Any:
     """Return a real 2-D array or a CSC or CSR matrix: X itself wherever it already is one."""
     matrix: Any = X if is_sparse(X) else as_array("X", X)
