@@ -3,9 +3,15 @@ package calibration
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"bayesreg/core/prior"
 )
+
+// slow cases need more thinning. Autocorrelation spreads ranks as a fault would, but fades under -longer.
+var slow = []string{
+	"spike_slab.tail", "spike_slab.cached", "spike_slab.ternary", "normal.negative_binomial.wide", "lasso.negative_binomial.wide",
+}
 
 // Cases returns every prior with every family on tall and on wide data, and then the
 // algorithms and options that those do not reach.
@@ -29,6 +35,9 @@ func Cases() []Case {
 	for i := range cases {
 		c := &cases[i]
 		c.Family, c.Thin, c.Cost = cmp.Or(c.Family, "gaussian"), cmp.Or(c.Thin, 20), cmp.Or(c.Cost, 1)
+		if slices.Contains(slow, c.Name) {
+			c.Thin *= 3
+		}
 	}
 	return cases
 }
