@@ -10,7 +10,8 @@ import (
 
 // slow cases need more thinning. Autocorrelation spreads ranks as a fault would, but fades under -longer.
 var slow = []string{
-	"spike_slab.tail", "spike_slab.cached", "spike_slab.ternary", "normal.negative_binomial.wide", "lasso.negative_binomial.wide",
+	"spike_slab.tail", "spike_slab.cached", "spike_slab.ternary",
+	"normal.conjugate.binomial", "normal.negative_binomial.wide", "lasso.negative_binomial.wide",
 }
 
 // Cases returns every prior with every family on tall and on wide data, and then the

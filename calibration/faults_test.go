@@ -27,8 +27,8 @@ var faults = []struct {
 		"m.proposed.logMass-m.current.logMass+0*logRatio", "horseshoe.gaussian.tall",
 	},
 	{
-		"stale cache", site{"shrinkage/block.go", "m.outerAt = 0"},
-		"", "lasso.gaussian.wide",
+		"stale cache", site{"family/logitchain.go", "update(c.rng, c.now.eta)\n\t\tc.logLik = math.NaN()"},
+		"update(c.rng, c.now.eta)", "lasso.negative_binomial.tall",
 	},
 	{
 		"lost degree of freedom", site{"family/family.go", "noise.DF--"},
