@@ -141,6 +141,19 @@ def test_chains_that_fall_short_raise_one_warning_that_names_terms():
     assert len(caught) == 1
 
 
+@pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
+@pytest.mark.parametrize("kind", [br.SpikeSlab, br.SSVS])
+def test_chains_cross_between_two_ways_to_write_one_sum(rng, kind):
+    X = rng.normal(size=(200, 6))
+    X[:, 5] = X[:, :3].sum(axis=1) - X[:, 3:5].sum(axis=1)
+    y = X[:, :3].sum(axis=1) + 0.01 * rng.normal(size=200)
+    prior = kind(inclusion=0.1, slab=br.Normal(weight=1e-4))
+    exact = br.inclusion(br.fit(X, y, prior=prior, method="exact"))
+    assert exact.between(0.05, 0.95).all()
+    table = br.summary(br.fit(X, y, prior=prior, method="mcmc", random_seed=0)).loc[exact.index]
+    assert (abs(table["pip"] - exact) <= 4.5 * table["pip_mcse"]).all()
+
+
 def test_chains_stuck_in_different_models_raise_one_warning_that_names_terms(rng):
     # Two equally good trios each sum to y. No chain can cross from one to the other.
     axes = np.linalg.qr(np.column_stack([np.ones(20), rng.normal(size=(20, 7))]))[0]

@@ -21,6 +21,9 @@ def _fit(prior: str, workload: str) -> Row:
     X, y = workloads.load(workload)
     options = {"family": FAMILIES.get(workload, "gaussian"), "cores": 1}
     idata, row = default_fit(X, y, prior, random_seed=1, **options)
+    table = br.summary(idata)
+    row["r_hat"] = max(row["r_hat"], table["r_hat"].max())
+    row["ess"] = min(row["ess"], table["ess"].min())
     if prior == "spikeslab" and workload in LINEAR:
         other = br.fit(X, y, random_seed=2, progressbar=False, **options)
         row["pip_gap"] = float((br.inclusion(idata) - br.inclusion(other)).abs().max())
@@ -30,7 +33,7 @@ def _fit(prior: str, workload: str) -> Row:
 def _jobs(options: Options) -> Jobs:
     cases = [(prior, name) for prior in PRIORS for name in LINEAR]
     cases += [("spikeslab", name) for name in FAMILIES]
-    limit = 40 * options.seconds
+    limit = 150 * options.seconds
     return {"/".join(case): partial(isolated, _fit, *case, limit=limit) for case in cases}
 
 

@@ -111,12 +111,15 @@ func (r *run) converge() Verdict {
 		// Only the pilot can be judged, and a warm-up of the user's own length is not held to that.
 		return Verdict{Converged: pilot.settled || r.Tune != nil}
 	}
-	for {
+	for apart := 0; ; {
 		verdict := r.judge()
+		if apart++; verdict.RHat < apartRHat {
+			apart = 0
+		}
 		// Both are multiples of the work that the stored draws took.
 		needed, affordable := verdict.shortfall, r.affordableSweeps()/float64(r.Draws*r.thin)
 		switch {
-		case verdict.Converged && !r.worthPolishing(verdict) || r.Thin > 0 || affordable < 1 || needed > hopeless*(1+affordable):
+		case verdict.Converged && !r.worthPolishing(verdict) || r.Thin > 0 || apart > maxApart || affordable < 1 || needed > hopeless*(1+affordable):
 			return verdict
 		case needed > farShort && affordable > farShort && r.Tune == nil:
 			// So poor a run may hold a transient, and has much to teach the kernel.
@@ -134,6 +137,8 @@ func (r *run) converge() Verdict {
 const (
 	// farShort is the shortfall beyond which starting again wastes little.
 	farShort = 6
+	// Chains that stay this far apart through maxApart extensions, each about tenfold, are stuck.
+	apartRHat, maxApart = 1.5, 3
 	// polishShare is the share of the cap that may go on a run that has converged already.
 	polishShare = 0.4
 	// hopeless is how many times the budget a run must seem to need before it is given up.

@@ -32,22 +32,31 @@ func (s *Sampler) choose() {
 	case !s.Spiky && scans >= worth:
 		s.moves = append(round, s.recentre)
 	case !s.Spiky && scans > 2*scansPerBlock:
-		s.moves = append(round, s.recentre, func(backward bool) {
-			if s.rng.Float64()*scans < scansPerBlock {
-				s.block.move(backward)
-			}
-		})
+		s.moves = append(round, s.recentre, s.sometimes(scansPerBlock/scans, s.block.move))
 	case !s.Spiky:
 		s.moves = []func(bool){s.updateLocals, s.recentre, s.block.move}
 	case !byRows && scans < 3:
 		s.moves = []func(bool){s.scan, s.updateLocals, s.recentre, s.block.move}
+		s.addTrade(1.0 / (4 * roundsPerTrade)) // only for modes that lie far apart
 	default:
 		s.moves = append(slices.Repeat(round, roundsPerTrade), s.recentre)
-		if s.sweeps > 0 {
-			s.trade.tune()
-		}
-		if s.trade.tuned {
-			s.moves = append(s.moves, s.trade.move)
+		s.addTrade(1)
+	}
+}
+
+func (s *Sampler) addTrade(chance float64) {
+	if s.sweeps > 0 {
+		s.trade.tune()
+	}
+	if s.trade.tuned {
+		s.moves = append(s.moves, s.sometimes(chance, s.trade.move))
+	}
+}
+
+func (s *Sampler) sometimes(chance float64, move func(bool)) func(bool) {
+	return func(backward bool) {
+		if s.rng.Float64() < chance {
+			move(backward)
 		}
 	}
 }

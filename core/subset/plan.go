@@ -50,6 +50,7 @@ func (w *Walker) Tune(otherWork float64) {
 		p.arrange()
 		p.budget(&w.tally)
 		p.passes, p.tuned = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest()))), true
+		w.scout(w.tally.work / 2)
 	}
 	clear(w.tally.terms)
 	w.tally = tally{terms: w.tally.terms}

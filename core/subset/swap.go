@@ -5,6 +5,9 @@ import "math"
 // swap proposes a term in place of one that is in. Correlated terms trade places this way
 // without passing through a model with both, or with neither.
 func (w *Walker) swap() bool {
+	if len(w.leaps) > 0 && w.rng.IntN(8) == 0 {
+		return w.leap()
+	}
 	newcomer := w.plan.swapIn.Draw(w.rng)
 	if len(w.in) == 0 || w.has(newcomer) {
 		return false
@@ -70,10 +73,7 @@ func (w *Walker) exchange(leaver, newcomer int, proposalRatio float64) bool {
 	if w.finishEntry(newcomer, w.priceEntry(newcomer, floor) > floor) {
 		return true
 	}
-	for _, j := range w.terms.Columns[leaver] {
-		w.model.Add(j)
-	}
-	w.in = append(w.in, leaver)
+	w.replace(nil, []int{leaver})
 	return false
 }
 

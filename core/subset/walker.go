@@ -9,14 +9,15 @@ import (
 )
 
 // Walker moves a Model through its posterior. It flips each likely term in turn, lets the
-// long tail of unlikely terms in and out by births and deaths, and swaps terms that
-// stand in for each other.
+// long tail of unlikely terms in and out by births and deaths, and exchanges terms, or sets
+// of them, that stand in for each other.
 type Walker struct {
 	model *Model
 	terms *Terms
 	prior Prior
 	rng   *random.Rand
 	in    []int // the terms in the model
+	leaps []leap
 	plan  plan
 	tally tally
 }
@@ -24,7 +25,10 @@ type Walker struct {
 // NewWalker returns a walker that flips every term in each sweep until it is tuned.
 func NewWalker(model *Model, terms *Terms, prior Prior, rng *random.Rand) *Walker {
 	count := len(terms.Columns)
-	return &Walker{model: model, terms: terms, prior: prior, rng: rng, plan: firstPlan(count), tally: tally{terms: make([]termTally, count)}}
+	first := firstPlan(count)
+	// In one order, every chain would fall into the first of several modes, and they would agree.
+	rng.Shuffle(len(first.core), func(a, b int) { first.core[a], first.core[b] = first.core[b], first.core[a] })
+	return &Walker{model: model, terms: terms, prior: prior, rng: rng, plan: first, tally: tally{terms: make([]termTally, count)}}
 }
 
 // Load puts the model on the given columns, which are whole terms and all forced columns.
