@@ -28,7 +28,7 @@ GROWTHS = {
     "n": Growth((50_000, 200), (500_000, 200), "10×: one pass over the rows", "1×"),
     "p": Growth((500, 5_000), (500, 50_000), "10×: O(np) a sweep", "10×: the draws"),
     "non-zeros": Growth(
-        (100_000, 10_000, 3), (100_000, 10_000, 30), "10×: O(non-zeros) a sweep", "1×"
+        (100_000, 10_000, 3), (100_000, 10_000, 30), "10×: O(non-zeros) a sweep", "10×: X by rows"
     ),
 }
 

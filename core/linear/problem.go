@@ -32,7 +32,7 @@ type Problem interface {
 	// Gram returns the p × p matrix of ⟨xᵢ, xⱼ⟩, both triangles, which the caller must not write.
 	// It is formed on the first call after the weights change.
 	Gram() []float64
-	// Rows returns the view by rows, or nil if only inner products are known.
+	// Rows returns the view by rows, or nil if only inner products are known. It may copy X.
 	Rows() Rows
 	// Costs prices the methods above.
 	Costs() Costs

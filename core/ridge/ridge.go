@@ -46,11 +46,11 @@ type Posterior struct {
 
 // shape returns the order of the reduction, and whether it is of XXᵀ. The order is 0 if neither can be had.
 func shape(data linear.Problem) (order int, byRows bool) {
-	_, p := data.Dims()
+	n, p := data.Dims()
 	costs := data.Costs()
 	columnsFit := p <= maxOrder && !math.IsInf(costs.Gram, 1)
-	if rows := data.Rows(); rows != nil && rows.Len() <= maxOrder && !math.IsInf(costs.Outer, 1) && (rows.Len() < p || !columnsFit) {
-		return rows.Len(), true
+	if !math.IsInf(costs.Outer, 1) && (n < p || !columnsFit) && data.Rows().Len() <= maxOrder {
+		return data.Rows().Len(), true
 	}
 	if columnsFit {
 		return p, false
@@ -73,7 +73,8 @@ func New(config Config, data linear.Problem) *Posterior {
 	yy, yf, ff := data.Sums()
 	p.yy = yy - 2*yf + ff
 	target := make([]float64, order)
-	if rows := data.Rows(); byRows {
+	if byRows {
+		rows := data.Rows()
 		rows.Outer(p.basis, slices.Repeat([]float64{1}, columns))
 		if config.Mean != nil {
 			rows.MulVec(target, config.Mean)

@@ -41,7 +41,8 @@ func blockShape(problem linear.Problem) (order int, byRows bool, work float64) {
 	_, order = problem.Dims()
 	costs := problem.Costs()
 	work = costs.Gram + 2*choleskyWork(order)
-	if rows := problem.Rows(); rows != nil {
+	if costs.Outer < work { // else the rows are not asked for, since that may copy X
+		rows := problem.Rows()
 		if other := costs.Outer + 2*choleskyWork(rows.Len()) + 2*float64(order)*costs.Fit; other < work {
 			order, byRows, work = rows.Len(), true, other
 		}
