@@ -178,6 +178,9 @@ func TestPosteriorsMatchQuadrature(t *testing.T) {
 		newExample("bernoulli", true), newExample("binomial", true), newExample("negative_binomial", true),
 		newExample("student_t", true), newExample("bernoulli", false), newExample("student_t", false),
 	} {
+		if testing.Short() && (e.family != "bernoulli" || e.intercept) {
+			continue // the other grids take minutes under emulation
+		}
 		table := e.tabulate()
 		for index, p := range e.priors() {
 			want := expectations(table, p.exact)
