@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unsafe"
 
 	_ "bayesreg/bindings" // rebuilds this package when the header changes
@@ -22,6 +23,10 @@ import (
 )
 
 func main() {}
+
+// Go opens two file descriptors for its first timer, which the collector may set at any time,
+// and aborts the process if it cannot. Setting one now has them opened as the library loads.
+func init() { time.Sleep(time.Nanosecond) }
 
 // respond runs the body of an export, and writes its report or its error into reply.
 // No panic gets past it.

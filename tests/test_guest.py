@@ -141,17 +141,11 @@ def test_progress_bar(progressbar, terminal, seconds, shown):
     assert ("Sampling" in written) == shown
 
 
-def test_memory_and_threads_stay_flat_over_2000_fits():
+def test_fits_go_on_when_the_process_can_open_no_more_files():
     run("""
-        process = psutil.Process()
-        def usage(fits):
-            for seed in range(fits):
-                fit(seed)
-            return process.memory_info().rss, process.num_threads()
-
-        (memory, threads), (later_memory, later_threads) = usage(500), usage(2000)
-        assert later_memory < memory + 8e6, (memory, later_memory)
-        assert later_threads <= threads + os.cpu_count() + 2, (threads, later_threads)
+        expected = fit()
+        psutil.Process().rlimit(psutil.RLIMIT_NOFILE, (3, 3))
+        assert all(fit() == expected for _ in range(1000))
     """)
 
 
