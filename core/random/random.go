@@ -60,8 +60,12 @@ func (r *Rand) Gamma(shape float64) float64 {
 	}
 }
 
-// GammaAbove draws from Gamma(shape, rate 1) given that it is at least lower.
+// GammaAbove draws from Gamma(shape, rate 1) given that it is at least lower, in a few tries
+// whatever the arguments.
 func (r *Rand) GammaAbove(shape, lower float64) float64 {
+	if shape < 0.5 && lower > 0 && lower < 1 {
+		return r.smallGammaAbove(shape, lower)
+	}
 	if !(lower > shape+math.Sqrt(shape)) {
 		for {
 			if x := r.Gamma(shape); !(x < lower) {
@@ -75,6 +79,21 @@ func (r *Rand) GammaAbove(shape, lower float64) float64 {
 		excess := r.ExpFloat64() / (1 - slope)
 		if !((shape-1)*math.Log1p(excess/lower)-slope*excess < -r.ExpFloat64()) {
 			return lower + excess
+		}
+	}
+}
+
+// smallGammaAbove serves shapes that put nearly all their mass below lower. It rejects from
+// x^(shape−1) up to 1, and from exp(−x) beyond (after Ahrens and Dieter 1974).
+func (r *Rand) smallGammaAbove(shape, lower float64) float64 {
+	span := -math.Expm1(shape * math.Log(lower)) // 1 − lower^shape
+	for {
+		if r.Float64()*(span+shape/math.E) < span {
+			if x := math.Exp(math.Log1p(-span*r.Float64()) / shape); r.Accept(-x) {
+				return max(x, lower)
+			}
+		} else if x := 1 + r.ExpFloat64(); r.Accept((shape - 1) * math.Log(x)) {
+			return x
 		}
 	}
 }

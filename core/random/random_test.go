@@ -1,6 +1,7 @@
 package random
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -30,22 +31,41 @@ func TestAliasCellsAddUpToTheWeights(t *testing.T) {
 	}
 }
 
-func TestGammaAboveFollowsTheTruncatedLaw(t *testing.T) {
+// checkUniform fails if Kolmogorov's statistic passes 2.5/√n, as it does once in 100,000 times.
+func checkUniform(t *testing.T, name string, draw func() float64) {
+	t.Helper()
 	const count = 20_000
-	rng := New(1, 0)
-	for _, shape := range []float64{0.3, 1, 4.5, 60} {
-		for _, lower := range []float64{0, 0.5 * shape, shape + 3*math.Sqrt(shape), 4*shape + 20} {
-			law, tails := distuv.Gamma{Alpha: shape, Beta: 1}, make([]float64, count)
-			for i := range tails {
-				tails[i] = law.Survival(rng.GammaAbove(shape, lower)) / law.Survival(lower)
-			}
-			slices.Sort(tails)
-			for i, tail := range tails {
-				// Kolmogorov's statistic passes 2.5/√n once in 100,000 times.
-				if math.Abs(tail-float64(i)/count) > 2.5/math.Sqrt(count) {
-					t.Fatalf("shape %v above %v: the quantile %v is at %v", shape, lower, float64(i)/count, tail)
-				}
-			}
+	values := make([]float64, count)
+	for i := range values {
+		values[i] = draw()
+	}
+	slices.Sort(values)
+	for i, value := range values {
+		if !(math.Abs(value-float64(i)/count) <= 2.5/math.Sqrt(count)) {
+			t.Fatalf("%s: the quantile %v is at %v", name, float64(i)/count, value)
 		}
+	}
+}
+
+func TestGammaAboveFollowsTheTruncatedLaw(t *testing.T) {
+	rng := New(1, 0)
+	for _, shape := range []float64{0.01, 0.3, 1, 4.5, 60} {
+		for _, lower := range []float64{1e-20, 0.5 * shape, shape + 3*math.Sqrt(shape), 4*shape + 20} {
+			law := distuv.Gamma{Alpha: shape, Beta: 1}
+			checkUniform(t, fmt.Sprint("shape ", shape, " above ", lower), func() float64 {
+				return law.Survival(rng.GammaAbove(shape, lower)) / law.Survival(lower)
+			})
+		}
+	}
+}
+
+// Plain rejection would take billions of tries for such a draw. The truncated law has a limit as
+// the shape vanishes, which a shape of 1e-7 stands for.
+func TestGammaAboveTakesAVanishingShape(t *testing.T) {
+	rng, limit := New(1, 0), distuv.Gamma{Alpha: 1e-7, Beta: 1}
+	for _, lower := range []float64{1e-40, 1e-10, 0.5} {
+		checkUniform(t, fmt.Sprint("above ", lower), func() float64 {
+			return limit.Survival(rng.GammaAbove(1e-30, lower)) / limit.Survival(lower)
+		})
 	}
 }
