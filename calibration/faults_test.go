@@ -15,7 +15,7 @@ var faults = []struct {
 	faulty, caughtBy string
 }{
 	{
-		"exponent off by one", site{"spikeslab/hyper.go", "w.Shape+float64(columns)/2"},
+		"exponent off by one", site{"spikeslab/weight.go", "w.Shape+float64(columns)/2"},
 		"w.Shape+float64(columns)/2+1", "spike_slab.gaussian.tall",
 	},
 	{

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"bayesreg/core/diagnostics"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
 
@@ -15,20 +14,6 @@ const (
 	MaxDraws  = 1 << 30 // over all chains
 	MaxSweeps = 1 << 40 // for Tune, and for Thin × Draws
 )
-
-// Model is what to sample, and the shape of its draws.
-type Model struct {
-	// New starts the given chain. It is called once for each, perhaps concurrently.
-	New func(chain int, rng *random.Rand) Sampler
-	// Scalars names the elements of Draw.Scalars.
-	Scalars []string
-	// Columns and Latent are the lengths of Draw.Beta and Draw.Latent.
-	Columns, Latent int
-	// Selects says that the sampler writes Draw.Included, and Sparse that excluded coefficients are zero.
-	Selects, Sparse bool
-	// Independent says that every sweep gives an independent draw from the posterior.
-	Independent bool
-}
 
 // Options say how long to run.
 type Options struct {
@@ -82,7 +67,7 @@ type Report struct {
 // Workspace bounds the bytes that a run takes beyond its samplers and its draws.
 func Workspace(model Model, options Options) float64 {
 	total, columns := options.Chains*options.Draws, float64(model.Columns)
-	bytes := float64(options.Chains) * (25*columns + 8*640*float64(leaderCount+len(model.Scalars)))
+	bytes := float64(options.Chains) * (25*columns + 8*pilotDraws*float64(leaderCount+len(model.Scalars)))
 	if !model.Independent {
 		bytes += diagnostics.Workspace(total, model.Columns+len(model.Scalars), options.Cores)
 	}

@@ -6,6 +6,9 @@ import (
 	"bayesreg/core/diagnostics"
 )
 
+// pilotDraws is how many states a closely watched window keeps, over all of a few chains.
+const pilotDraws = 640
+
 // pilot watches a window of warm-up cheaply: a few hundred states of each chain, and of those
 // only the scalars and the coefficients that led in the window before.
 type pilot struct {
@@ -48,14 +51,14 @@ func (p *pilot) begin(sweeps int, closely bool) {
 	}
 	most := 16
 	if closely {
-		most = max(128, 640/p.chains)
+		most = max(128, pilotDraws/p.chains)
 	}
 	p.thin = (sweeps + most - 1) / most
 	p.draws = sweeps / p.thin
 	p.trace = make([]float64, p.chains*p.draws*p.width())
 }
 
-// elect chooses the leaders from the sums, and clears those.
+// elect chooses as leaders the coefficients with the largest E[β]²/E[β²], and clears the sums.
 func (p *pilot) elect() {
 	p.leaders = leaders(len(p.sums[0]), func(j int) float64 {
 		var sum, squares float64

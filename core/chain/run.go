@@ -1,10 +1,6 @@
 package chain
 
 import (
-	"cmp"
-	"math"
-
-	"bayesreg/core/diagnostics"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
@@ -42,45 +38,39 @@ type run struct {
 	Options
 	model   Model
 	store   *store
-	walkers []*walker
+	drivers []*driver
 	// Of each chain: sweeps in all, sweeps before the last Tune, and sweeps for each draw.
 	sweeps, tuned, thin int
 	sweepWork           float64 // of one sweep of every chain, when last measured
 }
 
-func must(err error) {
-	if err != nil {
-		task.Fail(err)
-	}
-}
-
 func (r *run) start() {
-	r.walkers = make([]*walker, r.Chains)
-	must(task.Parallel(r.Cores, r.Chains, func(chain int) {
+	r.drivers = make([]*driver, r.Chains)
+	task.Check(task.Parallel(r.Cores, r.Chains, func(chain int) {
 		r.Control.Poll()
 		sampler := r.model.New(chain, random.New(r.Seed, uint64(chain)))
-		r.walkers[chain] = newWalker(sampler, chain, r.model, r.Control)
+		r.drivers[chain] = newDriver(sampler, chain, r.model, r.Control)
 	}))
 }
 
 func (r *run) work() (sum float64) {
-	for _, w := range r.walkers {
-		sum += w.work
+	for _, d := range r.drivers {
+		sum += d.work
 	}
 	return sum
 }
 
 // each runs a stage in which step makes that many sweeps of every chain.
-func (r *run) each(stage task.Stage, sweeps int, step func(w *walker)) {
+func (r *run) each(stage task.Stage, sweeps int, step func(d *driver)) {
 	const threadWork = 1e5 // less is not worth waking a thread for
 	cores, before := r.Cores, r.work()
 	if r.sweeps > 0 && float64(sweeps)*r.sweepWork < threadWork {
 		cores = 1
 	}
 	r.Control.Begin(stage, r.Chains*sweeps)
-	must(task.Parallel(cores, r.Chains, func(chain int) {
-		step(r.walkers[chain])
-		r.walkers[chain].report()
+	task.Check(task.Parallel(cores, r.Chains, func(chain int) {
+		step(r.drivers[chain])
+		r.drivers[chain].report()
 	}))
 	if sweeps > 0 {
 		r.sweeps, r.sweepWork = r.sweeps+sweeps, (r.work()-before)/float64(sweeps)
@@ -89,77 +79,14 @@ func (r *run) each(stage task.Stage, sweeps int, step func(w *walker)) {
 
 // sample draws all but the first kept draws, which come from halving those already stored.
 func (r *run) sample(kept int) {
-	r.each(task.Sampling, (r.Draws-kept)*r.thin, func(w *walker) {
+	r.each(task.Sampling, (r.Draws-kept)*r.thin, func(d *driver) {
 		if kept > 0 {
-			r.store.halve(w.chain)
+			r.store.halve(d.chain)
 		}
 		for draw := kept; draw < r.Draws; draw++ {
-			w.advance(r.thin)
-			r.store.record(w, draw)
+			d.advance(r.thin)
+			r.store.record(d, draw)
 		}
 	})
-	must(r.store.pack())
-}
-
-// converge warms up, then samples for longer and longer until the verdict is good or the
-// budget rules that out.
-func (r *run) converge() Verdict {
-	pilot := r.warmUp()
-	r.thin = r.plannedThin(pilot)
-	r.sample(0)
-	if r.Draws < 2*diagnostics.MinDraws {
-		// Only the pilot can be judged, and a warm-up of the user's own length is not held to that.
-		return Verdict{Converged: pilot.settled || r.Tune != nil}
-	}
-	for apart := 0; ; {
-		verdict := r.judge()
-		if apart++; verdict.RHat < apartRHat {
-			apart = 0
-		}
-		// Both are multiples of the work that the stored draws took.
-		needed, affordable := verdict.shortfall, r.affordableSweeps()/float64(r.Draws*r.thin)
-		switch {
-		case verdict.Converged && !r.worthPolishing(verdict) || r.Thin > 0 || apart > maxApart || affordable < 1 || needed > hopeless*(1+affordable):
-			return verdict
-		case needed > farShort && affordable > farShort && r.Tune == nil:
-			// So poor a run may hold a transient, and has much to teach the kernel.
-			r.each(task.Tuning, 0, func(w *walker) { w.Tune() })
-			r.tuned = r.sweeps
-			r.thin = int(math.Floor(float64(r.thin) * min(needed, affordable, 2*farShort)))
-			r.sample(0)
-		default:
-			r.thin *= 2
-			r.sample(r.Draws / 2)
-		}
-	}
-}
-
-const (
-	// farShort is the shortfall beyond which starting again wastes little.
-	farShort = 6
-	// Chains that stay this far apart through maxApart extensions, each about tenfold, are stuck.
-	apartRHat, maxApart = 1.5, 3
-	// polishShare is the share of the cap that may go on a run that has converged already.
-	polishShare = 0.4
-	// hopeless is how many times the budget a run must seem to need before it is given up.
-	hopeless = 4
-	// maxAutoSweeps bounds each chain however cheap its sweeps: one that has not mixed by then is stuck.
-	maxAutoSweeps = 3e7
-)
-
-// worthPolishing reports whether to double a converged run in which some coefficient still shows
-// R-hat above 1.01 or a small ESS, as a user who checks each one would see.
-func (r *run) worthPolishing(verdict Verdict) bool {
-	const enoughDraws = 450 // with shorter half-chains, chance alone leaves such blemishes
-	return verdict.blemish >= 1 && r.Draws/2 >= enoughDraws && r.Chains > 1 &&
-		r.work()*max(2, verdict.blemish/2) < polishShare*cmp.Or(r.MaxWork, DefaultMaxWork)
-}
-
-// affordableSweeps returns how many more sweeps each chain can make under the cap.
-func (r *run) affordableSweeps() float64 {
-	left := cmp.Or(r.MaxWork, DefaultMaxWork) - r.work()
-	if !(left > 0) {
-		return 0
-	}
-	return max(0, min(left/r.sweepWork, maxAutoSweeps-float64(r.sweeps)))
+	task.Check(r.store.pack())
 }

@@ -2,6 +2,22 @@
 // draws and judges their convergence, for every sampler.
 package chain
 
+import "bayesreg/core/random"
+
+// Model is what to sample, and the shape of its draws.
+type Model struct {
+	// New starts the given chain. It is called once for each, perhaps concurrently.
+	New func(chain int, rng *random.Rand) Sampler
+	// Scalars names the elements of Draw.Scalars.
+	Scalars []string
+	// Columns and Latent are the lengths of Draw.Beta and Draw.Latent.
+	Columns, Latent int
+	// Selects says that the sampler writes Draw.Included, and Sparse that excluded coefficients are zero.
+	Selects, Sparse bool
+	// Independent says that every sweep gives an independent draw from the posterior.
+	Independent bool
+}
+
 // Sampler is one chain.
 type Sampler interface {
 	// Sweep makes one transition and returns its work, in units of about a nanosecond.

@@ -5,16 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"bayesreg/core/diagnostics"
 	"bayesreg/core/task"
-)
-
-// The targets of Vehtari et al. (2021).
-const (
-	TargetRHat = 1.01
-	TargetESS  = 400
 )
 
 const (
@@ -22,7 +14,6 @@ const (
 	// with no allowance for being the worst of many.
 	leaderCount = 24
 	worstCount  = 10
-	maxRHat     = 1000 // stands for infinity, which JSON lacks
 )
 
 // Verdict says whether the chains converged. Figures are zero if nothing was diagnosed.
@@ -40,7 +31,7 @@ type Verdict struct {
 
 	// About how many times longer the run must be: to converge, and for every last
 	// coefficient to meet the targets with no allowance for chance or rarity.
-	shortfall, blemish float64
+	shortfall, plainShortfall float64
 }
 
 // Offender is a scalar or a column that fell short.
@@ -52,55 +43,6 @@ type Offender struct {
 	ESS    float64 `json:"ess"`
 
 	shortfall float64
-}
-
-// standard is what a quantity must reach: R-hat below 1 + excess, and an ESS above ess.
-type standard struct{ excess, ess float64 }
-
-// newStandard returns the targets for the worst of count quantities. The targets are eased
-// only as far as chance alone would otherwise fail chains that mix well.
-func newStandard(chains, draws, count int) standard {
-	// With m half-chains, R̂² − 1 is about (m/ESS)·F − m/total, where F is the ratio of the variances
-	// between and within them.
-	halves, total := float64(2*chains), float64(chains*draws)
-	ratio := distuv.F{D1: halves - 1, D2: min(total-halves, 1e4)}
-	worstOf := func(count int) float64 { return ratio.Quantile(1 - 0.01/float64(count)) }
-	one := worstOf(1)
-	chance := 1.0
-	if count > 1 {
-		chance = worstOf(count) / one
-	}
-	// Short chains are asked only for what they would show if most of their draws were effective.
-	return standard{
-		excess: chance * max(TargetRHat-1, halves/total*(1.5*one-1)/2),
-		ess:    min(TargetESS, total/(1.5+30/math.Sqrt(total))) / math.Sqrt(chance),
-	}
-}
-
-// rarity is how far the targets are eased for a quantity that seldom leaves one value. Its
-// diagnostics rest on a few visits, but its probability is then known as closely as that of a
-// term that is in a tenth of the models and meets the targets.
-func rarity(summary diagnostics.Summary) float64 {
-	if summary.Atom <= 0.9 {
-		return 1
-	}
-	return 0.9 * 0.1 / (summary.Atom * (1 - summary.Atom))
-}
-
-// assess returns how a quantity stands: it fails if its shortfall is 1 or more.
-func (s standard) assess(summary diagnostics.Summary) Offender {
-	if math.IsNaN(summary.RHat) { // it is constant
-		return Offender{RHat: 1, ESS: summary.Bulk}
-	}
-	rHat := min(summary.RHat, maxRHat)
-	// Chains that never meet say no more of the run that they need than that it is much longer.
-	shortfall := max(s.ess/summary.Bulk, min(rHat-1, max(1, 2*s.excess))/s.excess) / rarity(summary)
-	return Offender{RHat: rHat, ESS: summary.Bulk, shortfall: shortfall}
-}
-
-func (s standard) blemish(summary diagnostics.Summary) float64 {
-	summary.Atom = 0
-	return s.assess(summary).shortfall
 }
 
 // leaders returns the indices of the leaderCount largest scores, of those that are positive.
@@ -123,7 +65,7 @@ func leaders(count int, score func(j int) float64) []int {
 
 func summarize[T float64 | int8](values []T, chains, draws int, options diagnostics.Options) []diagnostics.Summary {
 	summaries, err := diagnostics.Summarize(values, chains, draws, options)
-	must(err)
+	task.Check(err)
 	return summaries
 }
 
@@ -132,13 +74,15 @@ func summarize[T float64 | int8](values []T, chains, draws int, options diagnost
 func (r *run) judge() Verdict {
 	const enoughDraws, roomToSpare = 4000, 0.75
 	if thin := r.Draws / max(enoughDraws/r.Chains, 500); thin > 2 {
-		if verdict := r.judgeEvery(thin); max(verdict.shortfall, verdict.blemish) < roomToSpare {
+		if verdict := r.judgeEvery(thin); max(verdict.shortfall, verdict.plainShortfall) < roomToSpare {
 			return verdict
 		}
 	}
 	return r.judgeEvery(1)
 }
 
+// judgeEvery holds the scalars and the leading coefficients to the strict standard, and the rest
+// to that of the worst of so many. It looks at every thin-th draw.
 func (r *run) judgeEvery(thin int) Verdict {
 	out, options := r.store, diagnostics.Options{Thin: thin, Cores: r.Cores, Control: r.Control}
 	var flags []int8
@@ -165,9 +109,9 @@ func (r *run) judgeEvery(thin int) Verdict {
 			standard = strict
 		}
 		o := standard.assess(summary)
-		verdict.blemish = max(verdict.blemish, strict.blemish(summary))
+		verdict.plainShortfall = max(verdict.plainShortfall, strict.plainShortfall(summary))
 		if indicators != nil {
-			verdict.blemish = max(verdict.blemish, strict.blemish(indicators[j]))
+			verdict.plainShortfall = max(verdict.plainShortfall, strict.plainShortfall(indicators[j]))
 			if other := standard.assess(indicators[j]); other.shortfall > o.shortfall {
 				o, summary = other, indicators[j]
 			}

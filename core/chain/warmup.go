@@ -57,14 +57,14 @@ func (r *run) warmUpFor(p *pilot, sweeps int) forecast {
 // window makes sweeps that the pilot watches, closely if it will be asked for a forecast.
 func (r *run) window(p *pilot, sweeps int, closely bool) {
 	p.begin(sweeps, closely)
-	r.each(task.Tuning, sweeps, func(w *walker) {
-		w.advance(sweeps - p.draws*p.thin)
+	r.each(task.Tuning, sweeps, func(d *driver) {
+		d.advance(sweeps - p.draws*p.thin)
 		for draw := range p.draws {
-			w.advance(p.thin)
-			w.record(&w.state)
-			p.watch(w.chain, draw, &w.state)
+			d.advance(p.thin)
+			d.record(&d.state)
+			p.watch(d.chain, draw, &d.state)
 		}
-		w.Tune()
+		d.Tune()
 	})
 }
 

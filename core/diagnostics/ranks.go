@@ -1,8 +1,6 @@
 package diagnostics
 
-import (
-	"math"
-)
+import "math"
 
 // scoreTable holds Blom's normal score Φ⁻¹((r − ⅜)/(n + ¼)) of each rank r = 1, …, n.
 type scoreTable []float64

@@ -72,8 +72,8 @@ func BenchmarkGram(b *testing.B) {
 	for _, shape := range [][2]int{{71, 4088}, {599, 1279}, {500, 10_000}, {200, 100_000}} {
 		n, k := shape[0], shape[1]
 		a, c, size := randomValues(n*k), make([]float64, n*n), fmt.Sprint(n, "x", k)
-		measure(b, "AddGram", size, n*n*k, func() { AddGram(c, n, n, a, k, n) })
-		measure(b, "AddOuter", size, n*n*k, func() { AddOuter(c, n, n, a, k, k) })
+		measure(b, "C", size, n*n*k, func() { AddTableGram(c, n, byRows(a, k, n)) })
+		measure(b, "Fortran", size, n*n*k, func() { AddTableGram(c, n, byColumns(a, k, n)) })
 	}
 }
 

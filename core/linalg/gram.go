@@ -14,16 +14,6 @@ type Table struct {
 // AddTableGram adds ZᵀZ to the lower triangle of c, which has order Cols + len(Extra).
 func AddTableGram(c []float64, ldc int, t *Table) { addProduct(c, ldc, lower, 1, t, t) }
 
-// AddGram adds AᵀA to the lower triangle of the p × p matrix c, for A of rows × p.
-func AddGram(c []float64, p, ldc int, a []float64, rows, lda int) {
-	AddTableGram(c, ldc, &Table{Data: a, Rows: rows, Cols: p, RowStride: lda, ColStride: 1})
-}
-
-// AddOuter adds AAᵀ to the lower triangle of the n × n matrix c, for A of n × cols.
-func AddOuter(c []float64, n, ldc int, a []float64, cols, lda int) {
-	AddTableGram(c, ldc, &Table{Data: a, Rows: cols, Cols: n, RowStride: 1, ColStride: lda})
-}
-
 func (t *Table) order() int { return t.Cols + len(t.Extra) }
 
 func (t *Table) shiftFrom(column int) []float64 {

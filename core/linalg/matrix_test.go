@@ -101,6 +101,14 @@ func plainGram(c []float64, ldc int, z *Table) []float64 {
 	return c
 }
 
+func byRows(data []float64, rows, cols int) *Table {
+	return &Table{Data: data, Rows: rows, Cols: cols, RowStride: cols, ColStride: 1}
+}
+
+func byColumns(data []float64, rows, cols int) *Table {
+	return &Table{Data: data, Rows: rows, Cols: cols, RowStride: 1, ColStride: rows}
+}
+
 func TestGramMatricesMatchPlainLoops(t *testing.T) {
 	property(t, func(t trial) {
 		m, n := t.size(2*maxDepth+40), t.size(groupCols+60)
@@ -108,13 +116,13 @@ func TestGramMatricesMatchPlainLoops(t *testing.T) {
 		z := Table{Data: a, Rows: m, Cols: n, RowStride: lda, ColStride: 1}
 		c, ldc := t.matrix(n, n)
 		want := plainGram(c, ldc, &z)
-		AddGram(c, n, ldc, a, m, lda)
+		AddTableGram(c, ldc, &z)
 		t.same(c, want)
 
 		z = z.transposed()
 		c, ldc = t.matrix(m, m)
 		want = plainGram(c, ldc, &z)
-		AddOuter(c, m, ldc, a, n, lda)
+		AddTableGram(c, ldc, &z)
 		t.same(c, want)
 	})
 }
@@ -142,8 +150,8 @@ func TestTableGramShiftsScalesAndAppends(t *testing.T) {
 func gramAndSolve(a, c, x []float64) {
 	n := len(x)
 	clear(c)
-	AddGram(c, n, n, a, len(a)/n, n)
-	AddOuter(c, n, n, a, len(a)/n, len(a)/n)
+	AddTableGram(c, n, byRows(a, len(a)/n, n))
+	AddTableGram(c, n, byColumns(a, len(a)/n, n))
 	Cholesky(c, n, n)
 	Combine(x, a, n, a[:n])
 	SolveLower(c, n, n, x)

@@ -126,8 +126,8 @@ func TestBadShapesPanicBeforeAnyKernelRuns(t *testing.T) {
 		"negative order":  func() { Cholesky(v(80), -9, 9) },
 		"SolveLower":      func() { SolveLower(v(81), 9, 9, v(8)) },
 		"SolveLowerTrans": func() { SolveLowerTrans(v(80), 9, 9, v(9)) },
-		"AddGram":         func() { AddGram(v(64), 8, 8, v(79), 10, 8) },
-		"AddOuter":        func() { AddOuter(v(63), 8, 8, v(80), 10, 10) },
+		"Gram of a table": func() { AddTableGram(v(64), 8, byRows(v(79), 10, 8)) },
+		"Gram's output":   func() { AddTableGram(v(63), 8, byColumns(v(80), 10, 8)) },
 		"Shift":           func() { AddTableGram(v(64), 8, &Table{Data: v(8), Rows: 1, Cols: 8, ColStride: 1, Shift: v(7)}) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -86,7 +86,7 @@ func (c *Continuous) drawSlab(backward bool) {
 	if backward {
 		c.walk(true)
 		c.rescale()
-		c.pointAtSpikes()
+		c.shiftBySpikes()
 	} else {
 		c.rescale()
 		c.walk(false)
@@ -122,11 +122,11 @@ func (c *Continuous) completeSpikes() {
 	for _, j := range s.model.Members() {
 		c.fit.Set(j, s.draw.Sigma*math.Sqrt(c.variance[j])*s.rng.NormFloat64())
 	}
-	c.pointAtSpikes()
+	c.shiftBySpikes()
 }
 
-// pointAtSpikes makes the model that of β − s, where s is what the fit now holds.
-func (c *Continuous) pointAtSpikes() {
+// shiftBySpikes makes the model that of β − s, where s is what the fit now holds.
+func (c *Continuous) shiftBySpikes() {
 	squares := 0.0
 	for j, spike := range c.fit.Beta {
 		squares += spike * spike / c.variance[j]
@@ -135,9 +135,7 @@ func (c *Continuous) pointAtSpikes() {
 	for j, mean := range c.mean {
 		c.shifted[j] += mean
 	}
-	model := c.slab.model
-	model.Slab.Mean, model.Background, model.Noise = c.shifted, true, c.slab.Noise.Given(len(c.shifted), squares)
-	model.Respond()
+	c.slab.model.Shift(c.shifted, c.slab.Noise.Given(len(c.shifted), squares))
 }
 
 // givenSpikes calls look while the model is that of β − s, and leaves the draw as it was.

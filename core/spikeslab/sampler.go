@@ -54,6 +54,7 @@ func (s *Sampler) ready() {
 	}
 }
 
+// backward tosses for the direction of a sweep, which makes the sweep reversible.
 func (s *Sampler) backward() bool { return !s.Directed && s.rng.Coin() }
 
 // Sweep implements linear.Sampler.

@@ -8,13 +8,20 @@ import (
 	"bayesreg/core/random"
 )
 
+// Shift makes the model that of β − s, where the problem's running fit is Xs: the response is
+// y − Xs, and mean is the slab's less s. The noise must have seen s, as a draw from its prior.
+func (m *Model) Shift(mean []float64, noise linear.Noise) {
+	m.Slab.Mean, m.Background, m.Noise = mean, true, noise
+	m.Respond()
+}
+
 // Scaling is R as a function of a factor c on the running fit f: the response is y − cf.
 type Scaling struct{ yy, yf, ff float64 }
 
 // Scaling returns that function, with the members integrated out. Background must be off.
 func (m *Model) Scaling() Scaling {
 	k := len(m.members)
-	products, image := m.temp[:k], m.turn[:k]
+	products, image := m.scratch[:k], m.spare[:k]
 	for i, j := range m.members {
 		products[i] = m.problem.Fit(j)
 	}

@@ -10,6 +10,7 @@ const (
 	// leapReach is how much less probable, in logs, a model may be and still be worth a leap.
 	leapReach = 10
 	maxClimbs = 5
+	noTerm    = -1
 )
 
 // A leap is two sets of terms that explain the same thing, such as two ways to write one sum.
@@ -51,15 +52,16 @@ func (w *Walker) replace(leavers, newcomers []int) (odds float64) {
 // nearest mode it bans one term after another, and sees where climbing then leads.
 func (w *Walker) scout(work float64) {
 	start, limit := slices.Clone(w.in), w.model.work+work
-	w.climb(Forced)
+	w.climb(noTerm)
 	mode := slices.Clone(w.in)
 	w.rng.Shuffle(len(mode), func(a, b int) { mode[a], mode[b] = mode[b], mode[a] })
 	for _, banned := range mode {
 		w.replace([]int{banned}, nil)
 		w.climb(banned)
 		found := w.difference(mode)
-		worthwhile := w.replace(found[0], found[1]) < leapReach && len(found[0]) > 0 && len(found[0])+len(found[1]) > 2
-		if worthwhile && !slices.ContainsFunc(w.leaps, found.equal) {
+		gap := w.replace(found[0], found[1]) // back at the mode
+		beyondSwaps := len(found[0]) > 0 && len(found[0])+len(found[1]) > 2
+		if gap < leapReach && beyondSwaps && !slices.ContainsFunc(w.leaps, found.equal) {
 			w.leaps = append(w.leaps[max(len(w.leaps)+1-maxLeaps, 0):], found)
 		}
 		if w.model.work > limit {

@@ -13,7 +13,6 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
 
@@ -62,11 +61,11 @@ type Model struct {
 
 	posterior, prior root      // of A, and of P at weight 1 if it is not diagonal
 	drops            int       // since prior was factored
-	z                []float64 // Tb
+	z                []float64 // Tb, with T the root of A
 	total, residual  float64   // R = total − ‖z‖²
 
-	next       candidate
-	temp, turn []float64
+	next           candidate
+	scratch, spare []float64
 }
 
 // NewModel returns an empty model at weight 1. Call Load before anything else.
@@ -89,7 +88,7 @@ func (m *Model) grow(stride int) {
 		m.coupled = widen(m.coupled, len(m.members), m.stride, stride)
 		m.prior.grow(stride)
 	}
-	for _, v := range []*[]float64{&m.z, &m.temp, &m.turn, &m.next.image, &m.next.priorImage, &m.next.z} {
+	for _, v := range []*[]float64{&m.z, &m.scratch, &m.spare, &m.next.image, &m.next.priorImage, &m.next.z} {
 		*v = extend(*v, stride)
 	}
 	m.stride = stride
@@ -152,7 +151,7 @@ func (m *Model) Respond() {
 	if m.Background {
 		m.total += ff - 2*yf
 	}
-	b := m.temp[:k]
+	b := m.scratch[:k]
 	for i, j := range m.members {
 		b[i] = m.response(j)
 		if m.Slab.Mean != nil {
@@ -165,6 +164,7 @@ func (m *Model) Respond() {
 	m.settle()
 }
 
+// response returns ⟨xⱼ, y⟩, with the running fit off y if that is the background.
 func (m *Model) response(j int) float64 {
 	if m.Background {
 		m.work += m.costs.Fit
@@ -185,6 +185,7 @@ func (m *Model) pull(i, k int) float64 {
 	return m.Weight * sum
 }
 
+// settle brings R up to date with z.
 func (m *Model) settle() {
 	z := m.z[:len(m.members)]
 	m.residual = m.total - linalg.Dot(z, z)
@@ -201,35 +202,4 @@ func (m *Model) TakeWork() float64 {
 	work := m.work
 	m.work = 0
 	return work
-}
-
-// DrawSigma returns σ given the model.
-func (m *Model) DrawSigma(rng *random.Rand) float64 { return m.Noise.Draw(rng, m.residual) }
-
-// DrawBeta returns the members' coefficients given σ, β = Tᵀ(z + σe), valid until the next call on m.
-func (m *Model) DrawBeta(rng *random.Rand, sigma float64) []float64 {
-	k := len(m.members)
-	for i, z := range m.z[:k] {
-		m.turn[i] = z + sigma*rng.NormFloat64()
-	}
-	m.posterior.applyTrans(m.temp[:k], m.turn[:k])
-	m.spend(k, 5)
-	return m.temp[:k]
-}
-
-// Energy returns (β − mean)ᵀP(β − mean) at weight 1, and overwrites the members' coefficients beta.
-func (m *Model) Energy(beta []float64) float64 {
-	sum := 0.0
-	for i, j := range m.members {
-		if m.Slab.Mean != nil {
-			beta[i] -= m.Slab.Mean[j]
-		}
-		sum += m.Slab.Diagonal[j] * beta[i] * beta[i]
-	}
-	if m.Slab.Coupling != 0 {
-		product := m.turn[:len(beta)]
-		linalg.Combine(product, m.coupled, m.stride, beta)
-		sum += linalg.Dot(product, beta)
-	}
-	return max(sum, 0)
 }

@@ -13,7 +13,6 @@ const coreProbability = 0.03
 // plan is how a walker spends a sweep.
 type plan struct {
 	probability []float64 // by term, as far as is known
-	tuned       bool
 	core, tail  []int
 	// Births and swaps propose a term in proportion to its appeal, part of which is even.
 	even, tailAppeal float64
@@ -42,19 +41,22 @@ func (w *Walker) Tune(otherWork float64) {
 		// The estimates err on the side of visiting a term, and remember earlier windows.
 		for term, standIn := range w.standIns() {
 			estimate := max(w.Probability(term), min(standIn, 1)/4)
-			if p.tuned {
+			if w.tuned {
 				estimate = 0.7*estimate + 0.3*p.probability[term]
 			}
 			p.probability[term] = estimate
 		}
 		p.arrange()
 		p.budget(&w.tally)
-		p.passes, p.tuned = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest()))), true
+		p.passes = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest())))
 		w.scout(w.tally.work / 2)
 	}
 	clear(w.tally.terms)
-	w.tally = tally{terms: w.tally.terms}
+	w.tally, w.tuned = tally{terms: w.tally.terms}, true
 }
+
+// Tuned reports whether Tune has been called.
+func (w *Walker) Tuned() bool { return w.tuned }
 
 // arrange divides the terms into core and tail, by their probabilities.
 func (p *plan) arrange() {

@@ -20,6 +20,7 @@ type Walker struct {
 	leaps []leap
 	plan  plan
 	tally tally
+	tuned bool
 }
 
 // NewWalker returns a walker that flips every term in each sweep until it is tuned.
@@ -135,11 +136,12 @@ func (w *Walker) finishExit(term int, accept bool) bool {
 // weigh returns the posterior odds of flipping term, and notes its conditional probability
 // of being in. Follow it with finish.
 func (w *Walker) weigh(term int) (odds float64, in bool) {
+	const maxLogOdds = 700 // keeps the odds finite
 	if in = w.has(term); in {
-		odds = math.Exp(min(w.priceExit(term), 700))
+		odds = math.Exp(min(w.priceExit(term), maxLogOdds))
 		w.tally.note(term, 1/(1+odds))
 	} else {
-		odds = math.Exp(min(w.priceEntry(term, math.Inf(-1)), 700))
+		odds = math.Exp(min(w.priceEntry(term, math.Inf(-1)), maxLogOdds))
 		w.tally.note(term, odds/(1+odds))
 	}
 	return odds, in
@@ -154,7 +156,8 @@ func (w *Walker) finish(term int, in, accept bool) {
 }
 
 // flip is a Metropolised Gibbs update (Liu 1996), made a little lazy so that a term at even
-// odds does not alternate forever. The rule a(r) keeps the balance a(r) = r·a(1/r).
+// odds does not alternate forever. At odds r it accepts with a(r) = r/(max(r, 1) + min(r, 1)/8),
+// which keeps the balance a(r) = r·a(1/r).
 func (w *Walker) flip(term int) {
 	odds, in := w.weigh(term)
 	w.finish(term, in, w.rng.Float64()*(max(odds, 1)+min(odds, 1)/8) < odds)

@@ -60,6 +60,13 @@ type failure struct{ err error }
 // loops an error path.
 func Fail(err error) { panic(failure{err}) }
 
+// Check fails with err, unless it is nil.
+func Check(err error) {
+	if err != nil {
+		Fail(err)
+	}
+}
+
 // ErrInternal marks a panic, which is a bug in this library.
 var ErrInternal = errors.New("internal error")
 

@@ -12,9 +12,6 @@ const (
 	rankTolerance = 1e-10
 	// roundingFloor is the share of Aⱼⱼ below which a pivot is rounding alone.
 	roundingFloor = 1e-15
-	// maxCondition is the condition number κ past which a removal factors afresh: its
-	// reflection leaves errors of ε√κ, beside pivots as small as 1/κ.
-	maxCondition = 1e8
 )
 
 // candidate is a column that has been priced for entry.
@@ -75,7 +72,7 @@ func (m *Model) enrol(j int) {
 func (m *Model) border(k, j int) (image []float64, pivot float64) {
 	edge := m.gram[k*m.stride:][:k]
 	if m.Slab.Coupling != 0 {
-		sum, coupled := m.temp[:k], m.coupled[k*m.stride:][:k]
+		sum, coupled := m.scratch[:k], m.coupled[k*m.stride:][:k]
 		for i, entry := range edge {
 			sum[i] = entry + m.Weight*coupled[i]
 		}
@@ -108,7 +105,8 @@ func (m *Model) pullOn(dst []float64, i int, step float64) float64 {
 	return change
 }
 
-// consider makes column j the candidate, and prices all but its pivot of P.
+// consider makes column j the candidate, and prices all but its pivot of P. With a its border of A,
+// the pivot is Aⱼⱼ − ‖Ta‖², and under a slab of mean zero R falls by (bⱼ − Ta·z)²/pivot.
 func (m *Model) consider(j int) {
 	k, next := len(m.members), &m.next
 	m.fetch(j)
@@ -129,6 +127,7 @@ func (m *Model) consider(j int) {
 	m.spend(k, 2)
 }
 
+// candidateZ returns the members' z as it would be beside the candidate.
 func (m *Model) candidateZ() []float64 {
 	if m.next.pulled {
 		return m.next.z[:len(m.members)]
@@ -179,81 +178,4 @@ func (m *Model) Add(j int) float64 {
 	change := m.PriceAdd(j, math.Inf(-1))
 	m.Commit()
 	return change
-}
-
-// release returns z and the changes in ‖z‖² and in total once the mean of member i pulls no more.
-func (m *Model) release(i int) (z []float64, squares, total float64) {
-	k, j := len(m.members), m.members[i]
-	if m.Slab.Mean == nil {
-		return m.z[:k], 0, 0
-	}
-	mean := m.Slab.Mean[j]
-	total = -mean * (2*m.pull(i, k) + m.Weight*m.Slab.Diagonal[j]*mean)
-	if m.Slab.Coupling == 0 {
-		return m.z[:k], 0, total
-	}
-	return m.turn[:k], m.pullOn(m.turn[:k], i, -mean), total
-}
-
-// PriceRemove returns log p(y | γ ∖ j) − log p(y | γ).
-func (m *Model) PriceRemove(j int) float64 {
-	i := int(m.slots[j]) - 1
-	z, squares, total := m.release(i)
-	pivot, mean := m.posterior.pivot(i), linalg.Dot(m.posterior.vector(i), z)
-	loss := mean*mean*pivot - squares + total
-	priorPivot := m.Slab.Diagonal[j]
-	if m.Slab.Coupling != 0 {
-		priorPivot = m.prior.pivot(i)
-	}
-	m.work += 40
-	return -m.Noise.LogRatio(m.residual+loss, loss) - math.Log(min(m.Weight*priorPivot/pivot, 1))/2
-}
-
-// Remove removes column j. The last member takes its place.
-func (m *Model) Remove(j int) {
-	i, last := int(m.slots[j])-1, len(m.members)-1
-	z, _, total := m.release(i)
-	copy(m.z, z)
-	m.total += total
-	condition := m.posterior.drop(i, m.z[:last+1]) * m.gram[i*m.stride+i]
-	if m.Slab.Coupling != 0 {
-		m.prior.drop(i, nil)
-	}
-	for _, matrix := range [2][]float64{m.gram, m.coupled} {
-		if matrix != nil && i != last {
-			copy(matrix[i*m.stride:], matrix[last*m.stride:][:last+1])
-			for l := range last {
-				matrix[l*m.stride+i] = matrix[l*m.stride+last]
-			}
-		}
-	}
-	m.members[i] = m.members[last]
-	m.slots[m.members[i]] = int32(i + 1)
-	m.members, m.slots[j] = m.members[:last], 0
-	m.drops++
-	m.settle()
-	m.spend(last, 6)
-	if condition > maxCondition {
-		m.drops = maxDrops
-		m.Factor()
-	}
-}
-
-// losses considers column j, and returns about how much log likelihood the model γ ∪ j would
-// lose with each of its columns, j last. That depends on γ ∪ j alone, not on which column is new.
-func (m *Model) losses(j int) []float64 {
-	m.consider(j)
-	k, next := len(m.members), &m.next
-	loss, solved := m.temp[:k+1], m.turn[:k]
-	m.posterior.applyTrans(loss[:k], m.candidateZ())
-	m.posterior.applyTrans(solved, next.image[:k])
-	slope, inverse := m.Noise.Slope(m.residual-next.gain), 1/next.pivot
-	newMean := next.dot * inverse
-	for i, h := range solved {
-		mean := loss[i] - h*newMean
-		loss[i] = slope * mean * mean / (m.posterior.diagonal[i] + h*h*inverse)
-	}
-	loss[k] = slope * newMean * next.dot
-	m.spend(k, 4)
-	return loss
 }

@@ -19,8 +19,8 @@ const (
 	reserveBytes = 32 << 20
 )
 
-// walker drives one chain and counts its work.
-type walker struct {
+// driver sweeps one chain, counts its work and polls for cancelling.
+type driver struct {
 	Sampler
 	chain   int
 	control *task.Control
@@ -28,56 +28,54 @@ type walker struct {
 	state, view Draw
 
 	work, polledAt float64
-	unreported     int // sweeps
-	unreserved     int // bytes
-	_              [64]byte
+	unreported     int      // sweeps
+	unreserved     int      // bytes
+	_              [64]byte // keeps two chains off one cache line
 }
 
-func newWalker(sampler Sampler, chain int, model Model, control *task.Control) *walker {
-	w := &walker{Sampler: sampler, chain: chain, control: control}
-	w.state = Draw{Scalars: make([]float64, len(model.Scalars)), Beta: make([]float64, model.Columns)}
+func newDriver(sampler Sampler, chain int, model Model, control *task.Control) *driver {
+	d := &driver{Sampler: sampler, chain: chain, control: control}
+	d.state = Draw{Scalars: make([]float64, len(model.Scalars)), Beta: make([]float64, model.Columns)}
 	if model.Selects {
-		w.state.Included = make([]int8, model.Columns)
+		d.state.Included = make([]int8, model.Columns)
 	}
-	return w
+	return d
 }
 
 // advance makes sweeps, and is charged for the Record that follows them.
-func (w *walker) advance(sweeps int) {
-	w.polledAt -= float64(len(w.state.Beta) + len(w.view.Latent))
+func (d *driver) advance(sweeps int) {
+	d.polledAt -= float64(len(d.state.Beta) + len(d.view.Latent))
 	for range sweeps {
-		work := w.Sweep()
+		work := d.Sweep()
 		if !(work > leastWork) {
 			work = leastWork
 		}
-		w.work += work
-		w.unreported++
-		if !(w.work-w.polledAt < pollWork) {
-			w.report()
+		d.work += work
+		d.unreported++
+		if !(d.work-d.polledAt < pollWork) {
+			d.report()
 		}
 	}
 }
 
 // record fails the run if the state is not finite, which no amount of sampling would repair.
-func (w *walker) record(draw *Draw) {
-	w.Record(draw)
+func (d *driver) record(draw *Draw) {
+	d.Record(draw)
 	if sum := floats.Sum(draw.Scalars) + floats.Sum(draw.Beta); math.IsNaN(sum - sum) {
 		task.Fail(fmt.Errorf("%w: the sampler drew a value that is not finite", task.ErrInternal))
 	}
 }
 
-func (w *walker) report() {
-	sweeps := w.unreported
-	w.unreported, w.polledAt = 0, w.work
-	w.control.Advance(sweeps)
+func (d *driver) report() {
+	sweeps := d.unreported
+	d.unreported, d.polledAt = 0, d.work
+	d.control.Advance(sweeps)
 }
 
 // reserve counts newly allocated bytes, and fails the run before they use up the memory.
-func (w *walker) reserve(bytes int) {
-	if w.unreserved += bytes; w.unreserved > reserveBytes {
-		w.unreserved = 0
-		if err := memory.Require(8*reserveBytes, "more draws"); err != nil {
-			task.Fail(err)
-		}
+func (d *driver) reserve(bytes int) {
+	if d.unreserved += bytes; d.unreserved > reserveBytes {
+		d.unreserved = 0
+		task.Check(memory.Require(8*reserveBytes, "more draws"))
 	}
 }

@@ -1,0 +1,74 @@
+package chain
+
+import (
+	"cmp"
+	"math"
+
+	"bayesreg/core/diagnostics"
+	"bayesreg/core/task"
+)
+
+// converge warms up, then samples for longer and longer until the verdict is good or the
+// budget rules that out.
+func (r *run) converge() Verdict {
+	pilot := r.warmUp()
+	r.thin = r.plannedThin(pilot)
+	r.sample(0)
+	if r.Draws < 2*diagnostics.MinDraws {
+		// Only the pilot can be judged, and a warm-up of the user's own length is not held to that.
+		return Verdict{Converged: pilot.settled || r.Tune != nil}
+	}
+	for apart := 0; ; {
+		verdict := r.judge()
+		if apart++; verdict.RHat < apartRHat {
+			apart = 0
+		}
+		// Both are multiples of the work that the stored draws took.
+		needed, affordable := verdict.shortfall, r.affordableSweeps()/float64(r.Draws*r.thin)
+		finished := verdict.Converged && !r.worthPolishing(verdict)
+		futile := apart > maxApart || affordable < 1 || needed > hopeless*(1+affordable)
+		switch {
+		case finished || futile || r.Thin > 0:
+			return verdict
+		case needed > farShort && affordable > farShort && r.Tune == nil:
+			// So poor a run may hold a transient, and has much to teach the kernel.
+			r.each(task.Tuning, 0, func(d *driver) { d.Tune() })
+			r.tuned = r.sweeps
+			r.thin = int(math.Floor(float64(r.thin) * min(needed, affordable, 2*farShort)))
+			r.sample(0)
+		default:
+			r.thin *= 2
+			r.sample(r.Draws / 2)
+		}
+	}
+}
+
+const (
+	// farShort is the shortfall beyond which starting again wastes little.
+	farShort = 6
+	// Chains that stay this far apart through maxApart extensions, each about tenfold, are stuck.
+	apartRHat, maxApart = 1.5, 3
+	// polishShare is the share of the cap that may go on a run that has converged already.
+	polishShare = 0.4
+	// hopeless is how many times the budget a run must seem to need before it is given up.
+	hopeless = 4
+	// maxAutoSweeps bounds each chain however cheap its sweeps: one that has not mixed by then is stuck.
+	maxAutoSweeps = 3e7
+)
+
+// worthPolishing reports whether to double a converged run in which some coefficient still shows
+// R-hat above 1.01 or a small ESS, as a user who checks each one would see.
+func (r *run) worthPolishing(verdict Verdict) bool {
+	const enoughDraws = 450 // with shorter half-chains, chance alone leaves some coefficient short
+	return verdict.plainShortfall >= 1 && r.Draws/2 >= enoughDraws && r.Chains > 1 &&
+		r.work()*max(2, verdict.plainShortfall/2) < polishShare*cmp.Or(r.MaxWork, DefaultMaxWork)
+}
+
+// affordableSweeps returns how many more sweeps each chain can make under the cap.
+func (r *run) affordableSweeps() float64 {
+	left := cmp.Or(r.MaxWork, DefaultMaxWork) - r.work()
+	if !(left > 0) {
+		return 0
+	}
+	return max(0, min(left/r.sweepWork, maxAutoSweeps-float64(r.sweeps)))
+}

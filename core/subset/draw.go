@@ -1,0 +1,37 @@
+package subset
+
+import (
+	"bayesreg/core/linalg"
+	"bayesreg/core/random"
+)
+
+// DrawSigma returns σ given the model.
+func (m *Model) DrawSigma(rng *random.Rand) float64 { return m.Noise.Draw(rng, m.residual) }
+
+// DrawBeta returns the members' coefficients given σ, β = Tᵀ(z + σe), valid until the next call on m.
+func (m *Model) DrawBeta(rng *random.Rand, sigma float64) []float64 {
+	k := len(m.members)
+	for i, z := range m.z[:k] {
+		m.spare[i] = z + sigma*rng.NormFloat64()
+	}
+	m.posterior.applyTrans(m.scratch[:k], m.spare[:k])
+	m.spend(k, 5)
+	return m.scratch[:k]
+}
+
+// Energy returns (β − mean)ᵀP(β − mean) at weight 1, and overwrites the members' coefficients beta.
+func (m *Model) Energy(beta []float64) float64 {
+	sum := 0.0
+	for i, j := range m.members {
+		if m.Slab.Mean != nil {
+			beta[i] -= m.Slab.Mean[j]
+		}
+		sum += m.Slab.Diagonal[j] * beta[i] * beta[i]
+	}
+	if m.Slab.Coupling != 0 {
+		product := m.spare[:len(beta)]
+		linalg.Combine(product, m.coupled, m.stride, beta)
+		sum += linalg.Dot(product, beta)
+	}
+	return max(sum, 0)
+}
