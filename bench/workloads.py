@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, special
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -60,6 +61,19 @@ def sparse_gaussian(n: int, p: int, per_row: int) -> tuple[sparse.csc_array, np.
     where = np.repeat(np.arange(n), per_row), rng.integers(p, size=n * per_row)
     X = sparse.csc_array((rng.standard_normal(n * per_row), where), shape=(n, p))
     return X, response(X, 10, rng)
+
+
+def mixed_frame(
+    n: int, numbers: int, categories: int
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """Simulate a frame with a block for each column and five levels a category, its X, and y."""
+    rng = np.random.default_rng(0)
+    X = rng.random((numbers + 4 * categories, n)).T
+    columns = {f"x{j}": X[:, j] for j in range(numbers)}
+    for k, codes in enumerate(rng.integers(5, size=(categories, n))):
+        columns[f"g{k}"] = pd.Categorical.from_codes(codes, list("abcde"))
+        X[:, numbers + 4 * k :][:, :4] = codes[:, None] == np.arange(1, 5)
+    return pd.DataFrame(columns, copy=False), X, response(X, 10, rng)
 
 
 def binary(n: int, p: int, intercept: float = 0, strength: float = 2) -> Data:

@@ -37,7 +37,22 @@ typedef struct {
   int64_t row, column;
 } bayesreg_reply;
 
-enum bayesreg_layout { BAYESREG_DENSE, BAYESREG_CSC, BAYESREG_CSR, BAYESREG_MOMENTS };
+enum bayesreg_layout { BAYESREG_DENSE, BAYESREG_CSC, BAYESREG_CSR, BAYESREG_MOMENTS, BAYESREG_FRAME };
+
+enum bayesreg_type {
+  BAYESREG_FLOAT64,
+  BAYESREG_FLOAT32,
+  BAYESREG_INT64,
+  BAYESREG_INT32,
+  BAYESREG_INT16,
+  BAYESREG_INT8
+};
+
+/* A column of a frame. Its row i is values[i * stride], and the stride is not negative. */
+typedef struct {
+  const void *values;
+  int64_t type, stride;
+} bayesreg_field;
 
 /* X and y. Fields that a layout does not name are ignored. */
 typedef struct {
@@ -57,6 +72,9 @@ typedef struct {
    * values the square matrix of weighted cross products about those means. */
   double total_weight;
   const double *means;
+
+  /* FRAME: a field for each column, wherever it lies. values is ignored. */
+  const bayesreg_field *fields;
 
   /* One value a row, for every layout but MOMENTS. All but y may be NULL. */
   const double *y, *weights, *offset, *trials;

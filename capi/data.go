@@ -9,6 +9,7 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
+	"bayesreg/core/memory"
 	"bayesreg/core/regression"
 	"bayesreg/core/task"
 )
@@ -41,6 +42,8 @@ func wrapMatrix(d *C.bayesreg_data) design.Source {
 	switch {
 	case d.layout == C.BAYESREG_DENSE:
 		return wrapDense(d)
+	case d.layout == C.BAYESREG_FRAME:
+		return wrapFrame(d)
 	case d.layout != C.BAYESREG_CSC && d.layout != C.BAYESREG_CSR:
 		task.Fail(fmt.Errorf("there is no layout %d", d.layout))
 	case d.index_bytes == 4:
@@ -61,6 +64,29 @@ func wrapDense(d *C.bayesreg_data) design.Dense {
 		x.Data = required[float64]("values", d.values, C.int64_t(last)+1)
 	}
 	return x
+}
+
+var wrapField = map[C.int64_t]func(C.bayesreg_field, C.int64_t) design.Field{
+	C.BAYESREG_FLOAT64: wrapValues[float64], C.BAYESREG_FLOAT32: wrapValues[float32],
+	C.BAYESREG_INT64: wrapValues[int64], C.BAYESREG_INT32: wrapValues[int32],
+	C.BAYESREG_INT16: wrapValues[int16], C.BAYESREG_INT8: wrapValues[int8],
+}
+
+func wrapFrame(d *C.bayesreg_data) design.Frame {
+	task.Check(memory.Require(48*float64(d.columns), "the list of columns"))
+	x := design.Frame{Rows: int(d.rows), Fields: make([]design.Field, d.columns)}
+	for j, field := range required[C.bayesreg_field]("fields", d.fields, d.columns) {
+		wrap := wrapField[field._type]
+		if wrap == nil || field.stride < 0 || float64(d.rows)*float64(field.stride) > maxElements {
+			task.Fail(fmt.Errorf("column %d of X cannot have type %d and stride %d", j, field._type, field.stride))
+		}
+		x.Fields[j] = wrap(field, min(d.rows, 1)*((d.rows-1)*field.stride+1))
+	}
+	return x
+}
+
+func wrapValues[T design.Number](field C.bayesreg_field, length C.int64_t) design.Field {
+	return design.Values[T]{Data: required[T]("a field's values", (*T)(field.values), length), Stride: int(field.stride)}
 }
 
 func wrapSparse[I int32 | int64](d *C.bayesreg_data) design.Sparse[I] {

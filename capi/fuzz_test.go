@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -60,7 +61,7 @@ func smallData() *cData {
 }
 
 func FuzzFitData(f *testing.F) {
-	for layout := range int64(5) {
+	for layout := range int64(6) {
 		f.Add(layout, int64(3), int64(3), int64(3), int64(1), int64(4), []byte{1, 2, 3, 5, 8}, []byte{0, 1, 3, 4}, []byte{0, 1, 2, 1}, uint8(0))
 	}
 	f.Add(int64(0), int64(-1), int64(1<<62), int64(-3), int64(1<<61), int64(0), []byte{255}, []byte{}, []byte{}, uint8(0))
@@ -68,7 +69,7 @@ func FuzzFitData(f *testing.F) {
 	f.Add(int64(0), int64(5), int64(2), int64(2), int64(1), int64(0), []byte{254}, []byte{}, []byte{}, uint8(7))
 	f.Fuzz(func(t *testing.T, layout, rows, columns, rowStride, columnStride, nonzeros int64, values, offsets, indices []byte, nulls uint8) {
 		last := float64(rows-1)*float64(rowStride) + float64(columns-1)*float64(columnStride)
-		if overruns(last+1) || overruns(float64(rows)+1) || overruns(float64(nonzeros)) || columns > 60 && columns <= maxElements || rows == maxElements || nonzeros == maxElements {
+		if overruns(last+1) || overruns(float64(rows-1)*float64(rowStride)+1) || overruns(float64(rows)+1) || overruns(float64(nonzeros)) || columns > 60 && columns <= maxElements || rows == maxElements || nonzeros == maxElements {
 			t.Skip()
 		}
 		widen := func(bytes []byte) unsafe.Pointer {
@@ -84,6 +85,11 @@ func FuzzFitData(f *testing.F) {
 			row_stride: cInt64(rowStride), column_stride: cInt64(columnStride),
 			nonzeros: cInt64(nonzeros), index_bytes: 4, offsets: widen(offsets), indices: widen(indices),
 			total_weight: cDouble(rows), means: &x[0], y: &numbers(indices)[0], weights: &numbers(offsets)[0],
+		}
+		// A frame takes its stride from the rows', and its type from the columns' stride.
+		fields := slices.Repeat([]cField{{values: unsafe.Pointer(&x[0]), _type: cInt64(columnStride), stride: cInt64(rowStride)}}, 60)
+		if nulls&16 == 0 {
+			data.fields = &fields[0]
 		}
 		for bit, field := range []**cDouble{&data.values, &data.y, &data.means} {
 			if nulls>>bit&1 == 1 {

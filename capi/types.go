@@ -11,6 +11,7 @@ type (
 	cInt64  = C.int64_t
 	cData   = C.bayesreg_data
 	cDraws  = C.bayesreg_draws
+	cField  = C.bayesreg_field
 	cOutput = C.bayesreg_output
 	cReply  = C.bayesreg_reply
 )

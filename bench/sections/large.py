@@ -48,6 +48,12 @@ def _tall(order: str) -> Row:
     return row | {"gram": gram, "allowed": 0.1 * X.nbytes / 1e6}
 
 
+def _frame() -> Row:
+    frame, X, y = workloads.mixed_frame(2_000_000, numbers=180, categories=5)
+    _, row = default_fit(frame, y, "spikeslab", random_seed=1)
+    return row | {"allowed": 0.1 * X.nbytes / 1e6}
+
+
 def _jobs(options: Options) -> Jobs:
     job = partial(partial, isolated, limit=36 * options.seconds)
     return {
@@ -56,6 +62,7 @@ def _jobs(options: Options) -> Jobs:
         "500000x20000-sparse": job(_sparse),
         "2000000x200-C": job(_tall, "C"),
         "2000000x200-F": job(_tall, "F"),
+        "2000000x200-frame": job(_frame),
     }
 
 

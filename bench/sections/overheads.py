@@ -6,6 +6,7 @@ from functools import partial
 import arviz as az
 import numpy as np
 import pandas as pd
+import polars as pl
 
 import bayesreg as br
 from bench import contest, workloads
@@ -78,6 +79,14 @@ def _table_input(as_formula: bool) -> tuple[float, float]:
     return median_seconds(from_table, 3), median_seconds(partial(fit, X, y), 3)
 
 
+def _tall_frame(library: str) -> tuple[float, float]:
+    """Time the default fit, in which the pass over the rows is nearly all the work."""
+    frame, X, y = workloads.mixed_frame(2_000_000, numbers=180, categories=5)
+    table = pl.from_pandas(frame) if library == "Polars" else frame
+    fit = partial(br.fit, y=y, random_seed=1, progressbar=False)
+    return median_seconds(partial(fit, table), 3), median_seconds(partial(fit, X), 3)
+
+
 SECTION = paired_section(
     "overheads",
     {
@@ -104,5 +113,14 @@ SECTION = paired_section(
             1 / 1.2,
             partial(_isolated, _table_input, True),
         ),
+    }
+    | {
+        f"tall-{library.lower()}": Pair(
+            f"`fit` on 2,000,000 rows in {library}: 180 numbers and 5 categories",
+            "its 200 columns as an array",
+            1 / 1.2,
+            partial(_isolated, _tall_frame, library),
+        )
+        for library in ("pandas", "Polars")
     },
 )

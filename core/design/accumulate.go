@@ -2,6 +2,7 @@ package design
 
 import (
 	"math"
+	"sync"
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/task"
@@ -13,7 +14,8 @@ const (
 	maxStripes  = 64
 	stripeWork  = 1 << 24  // the fewest products worth a goroutine
 	stripeBytes = 64 << 20 // for the moments of all stripes
-	// A block is the rows between two polls.
+	// A block is the rows between two polls, and those of a Frame that are copied at once.
+	blockRows = 768
 	blockWork = 1 << 31
 	// pilotRows are averaged for the point about which a stripe's products are taken.
 	pilotRows = 16
@@ -22,51 +24,54 @@ const (
 )
 
 // accumulate finds the moments in one pass over the rows, without copying them.
-func (x Dense) accumulate(d *Design) (*Moments, error) {
+func accumulate(x Full, d *Design) (*Moments, error) {
 	if err := x.check(); err != nil {
 		return nil, err
 	}
-	size := (x.Cols + 2) * (x.Cols + 2)
-	stripes := make([]*Moments, max(1, min(maxStripes, stripeBytes/(8*size), x.Rows/1024, x.Rows/(1+stripeWork/size))))
-	d.options.Control.Begin(task.Reading, x.Rows)
+	size := (d.Columns + 2) * (d.Columns + 2)
+	stripes := make([]*Moments, max(1, min(maxStripes, stripeBytes/(8*size), d.Rows/1024, d.Rows/(1+stripeWork/size))))
+	d.options.Control.Begin(task.Reading, d.Rows)
+	buffers := newBuffers()
 	err := task.Parallel(d.options.Cores, len(stripes), func(k int) {
-		from, to := k*x.Rows/len(stripes), (k+1)*x.Rows/len(stripes)
-		stripes[k] = stripe{x, d.y, d.options.Weights, from, to, d.options.Control}.moments()
+		from, to := k*d.Rows/len(stripes), (k+1)*d.Rows/len(stripes)
+		stripes[k] = stripe{x, d.Columns, d.y, d.options.Weights, from, to, d.options.Control, buffers}.moments()
 	})
 	if err != nil {
 		return nil, err
 	}
 	// Look before merging, which would spread a NaN to other columns' products.
 	for _, part := range stripes {
-		if err := x.checkSquares(d, part); err != nil {
+		if err := checkSquares(x, d, part); err != nil {
 			return nil, err
 		}
 	}
 	for _, part := range stripes[1:] {
 		stripes[0].merge(part)
 	}
-	return stripes[0], x.checkSquares(d, stripes[0])
+	return stripes[0], checkSquares(x, d, stripes[0])
 }
 
-func (x Dense) checkSquares(d *Design, m *Moments) error {
+func checkSquares(x Full, d *Design, m *Moments) error {
 	for j := range m.Cols + 1 {
 		if !finite(m.Products[j*(m.Cols+2)]) {
-			return d.notFinite(j, func(i int) float64 { return x.at(i, j) })
+			return d.notFinite(j, func(i int) float64 { return x.At(i, j) })
 		}
 	}
 	return nil
 }
 
 type stripe struct {
-	x          Dense
+	x          Full
+	cols       int
 	y, weights []float64
 	from, to   int
 	control    *task.Control
+	buffers    *sync.Pool
 }
 
 func (s stripe) moments() *Moments {
-	order := s.x.Cols + 1
-	m := &Moments{Cols: s.x.Cols, Means: s.pilot()}
+	order := s.cols + 1
+	m := &Moments{Cols: s.cols, Means: s.pilot()}
 	for i := s.from; i < s.to; i++ {
 		if w := s.weight(i); w > 0 {
 			m.Rows++
@@ -109,7 +114,7 @@ func (s stripe) weight(i int) float64 {
 
 // pilot returns the weighted mean of a few rows of [X y]. It is exact for a constant column.
 func (s stripe) pilot() []float64 {
-	mean, total := make([]float64, s.x.Cols+1), 0.0
+	mean, total := make([]float64, s.cols+1), 0.0
 	for i := s.from; i < s.to; i++ {
 		w := s.weight(i)
 		if w == 0 {
@@ -117,11 +122,11 @@ func (s stripe) pilot() []float64 {
 		}
 		total += w
 		share := w / total
-		for j := range s.x.Cols {
-			mean[j] += share * (s.x.at(i, j) - mean[j])
+		for j := range s.cols {
+			mean[j] += share * (s.x.At(i, j) - mean[j])
 		}
 		if s.y != nil {
-			mean[s.x.Cols] += share * (s.y[i] - mean[s.x.Cols])
+			mean[s.cols] += share * (s.y[i] - mean[s.cols])
 		}
 		i += (s.to - s.from) / pilotRows
 	}
@@ -130,21 +135,18 @@ func (s stripe) pilot() []float64 {
 
 // addProducts adds the weighted products of [X y 1], with X and y taken about origin.
 func (s stripe) addProducts(products, origin []float64, report bool) {
-	cols := s.x.Cols
-	block := min(s.to-s.from, max(128, min(4096, blockWork/len(products))))
+	cols := s.cols
+	block := min(s.to-s.from, max(128, min(blockRows, blockWork/len(products))))
 	response, root := make([]float64, block), make([]float64, block)
-	table := linalg.Table{
-		Cols: cols, RowStride: s.x.RowStride, ColStride: s.x.ColStride,
-		Shift: origin, Extra: [][]float64{response, root},
-	}
+	table := linalg.Table{Cols: cols, Shift: origin, Extra: [][]float64{response, root}}
+	buffer := s.buffers.Get().(*[]float64)
+	defer s.buffers.Put(buffer)
 	if s.weights != nil {
 		table.Scale = root
 	}
 	for first := s.from; first < s.to; first += block {
-		table.Rows = min(block, s.to-first)
-		if cols > 0 {
-			table.Data = s.x.Data[first*s.x.RowStride:]
-		}
+		rows := s.x.block(first, min(block, s.to-first), buffer)
+		table.Data, table.Rows, table.RowStride, table.ColStride = rows.Data, rows.Rows, rows.RowStride, rows.ColStride
 		for i := range table.Rows {
 			root[i] = 1
 			if s.weights != nil {

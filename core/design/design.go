@@ -17,7 +17,7 @@ import (
 	"bayesreg/core/task"
 )
 
-// Source is X: a [Dense], a [Sparse] or a [*Moments].
+// Source is X: a [Dense], a [Frame], a [Sparse] or a [*Moments].
 type Source interface {
 	// Dims returns the numbers of rows and columns.
 	Dims() (rows, cols int)

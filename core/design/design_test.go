@@ -31,13 +31,13 @@ type forced struct {
 }
 
 func (f forced) read(d *Design) (err error) {
-	if x, dense := f.Source.(Dense); dense {
+	if x, dense := f.Source.(Full); dense {
 		d.shape = denseShape(x)
 		d.shape.onGram = f.onGram
 		if f.inPlace {
 			d.shape.layout = strided
 		}
-		err = x.readAsShaped(d)
+		err = readAsShaped(x, d)
 	} else {
 		err = f.Source.read(d)
 		d.shape.onGram = f.onGram
@@ -53,7 +53,7 @@ func everyPath(data table) []forced {
 	n, p := len(data.y), len(data.columns)
 	var paths []forced
 	for _, source := range []Source{
-		data.rowMajor(), data.dense(1, n+1), data.dense(2*p+1, 2),
+		data.rowMajor(), data.dense(1, n+1), data.dense(2*p+1, 2), data.frame(),
 		sparseOf[int32](data, false), sparseOf[int64](data, true),
 	} {
 		paths = append(paths, forced{source, false, true, 0}, forced{source, false, false, 0}, forced{source, true, false, 2})
@@ -135,8 +135,8 @@ func TestPanelsAndBlocksJoinUp(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	data := randomTable(rng, 300, 420, true)
 	standard, _ := data.standardized(true)
-	for _, inPlace := range []bool{false, true} {
-		d := mustNew(t, forced{data.rowMajor(), inPlace, false, 0}, data.y, Options{Weights: data.weights, Intercept: true, ScaleResponse: true})
+	for _, source := range []forced{{data.rowMajor(), false, false, 0}, {data.rowMajor(), true, false, 0}, {data.frame(), true, false, 0}} {
+		d := mustNew(t, source, data.y, Options{Weights: data.weights, Intercept: true, ScaleResponse: true})
 		standard.plain(true).check(t, rng, d.Problem())
 	}
 }

@@ -47,6 +47,8 @@ func TestBadShapesAreRefused(t *testing.T) {
 		"column 1 runs from 1 to 3":      Sparse[int32]{false, 2, 2, []int32{0, 1, 3}, []int32{0, 1}, values},
 		"column 1 runs from 2 to 1":      Sparse[int32]{false, 2, 2, []int32{0, 2, 1}, []int32{0, 1}, values},
 		"needs 3 offsets":                Sparse[int32]{false, 2, 2, []int32{0, 2}, []int32{0, 1}, values},
+		"column 0 of X does not hold 2":  Frame{2, []Field{Values[float64]{values, 2}}},
+		"column 1 of X does not hold 2":  Frame{2, []Field{Values[float64]{values, 1}, nil}},
 		"hold their own y":               &Moments{Rows: 2},
 	} {
 		if _, err := New(source, values, Options{}); !strings.Contains(fmt.Sprint(err), want) {

@@ -36,8 +36,8 @@ func Accumulate(source Source, y []float64, options Options) (m *Moments, err er
 	}
 	err = task.Run(func() (err error) {
 		switch x := source.(type) {
-		case Dense:
-			m, err = x.accumulate(d)
+		case Full:
+			m, err = accumulate(x, d)
 		case *Moments:
 			m = newMoments(d.Columns)
 			err = m.Merge(x)

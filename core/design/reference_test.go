@@ -91,6 +91,21 @@ func (data table) dense(rowStride, colStride int) Dense {
 
 func (data table) rowMajor() Dense { return data.dense(len(data.columns), 1) }
 
+// frame gives every third column a stride, and holds a column of zeros as integers.
+func (data table) frame() Frame {
+	x, strided := Frame{Rows: len(data.y)}, data.rowMajor()
+	for j, values := range data.columns {
+		var field Field = Values[float64]{values, 1}
+		if j%3 == 2 {
+			field = Values[float64]{strided.Data[j:], strided.RowStride}
+		} else if floats.Norm(values, 1) == 0 {
+			field = Values[int8]{make([]int8, x.Rows), 1}
+		}
+		x.Fields = append(x.Fields, field)
+	}
+	return x
+}
+
 // sparseOf lists each line backwards, and splits a third of the values over a repeated index.
 func sparseOf[I int32 | int64](data table, byRow bool) Sparse[I] {
 	x := Sparse[I]{ByRow: byRow, Rows: len(data.y), Cols: len(data.columns), Offsets: []I{0}}

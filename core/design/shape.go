@@ -59,17 +59,18 @@ type shape struct {
 	onGram                  bool
 }
 
-func denseShape(x Dense) shape {
-	n, p := float64(x.Rows), float64(x.Cols)
+func denseShape(x Full) shape {
+	rows, cols := x.Dims()
+	n, p := float64(rows), float64(cols)
 	bytes := 8 * n * p
-	s := shape{n: x.Rows, p: x.Cols, budget: budgetBytes, dot: callCost + n*cachedCost}
+	s := shape{n: rows, p: cols, budget: budgetBytes, dot: callCost + n*cachedCost}
 	s.onGram = p <= smallGram && p <= 16*n || p <= tallGram && 2*p <= n
 	s.scan = n * (elementCost(bytes) - cachedCost)
 	s.fetch = s.scan
 	if bytes > maxCopyBytes && (2*p > n || !s.onGram || bytes > maxTallCopyBytes) {
 		s.layout, s.scan, s.fetch = strided, n*panelCost, n*missCost
 		s.budget = max(minBudgetBytes, budgetShare*bytes)
-		if x.RowStride == 1 {
+		if x.byColumn() {
 			s.scan, s.fetch = 2*n*streamedCost, 2*n*streamedCost
 		}
 	}

@@ -78,10 +78,10 @@ type packedStore struct {
 	control *task.Control
 }
 
-func pack(x Dense, d *Design) store {
-	n, p := x.Rows, len(d.Kept)
+func pack(x Full, d *Design) store {
+	n, p := d.Rows, len(d.Kept)
 	values := allocate(n*p, "a copy of X")
-	d.eachPanel(p, func(from, to int) { x.load(values[from*n:], d, from, to) })
+	d.eachPanel(p, func(from, to int) { d.load(values[from*n:], x, from, to) })
 	return &packedStore{values: values, n: n, p: p, control: d.options.Control}
 }
 

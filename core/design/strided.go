@@ -12,7 +12,7 @@ const maxOffset = 30
 
 // stridedStore reads a dense X where it lies, standardising columns as they are asked for.
 type stridedStore struct {
-	x Dense
+	x Full
 	d *Design
 	// far lists the columns whose mean is beyond maxOffset.
 	far []int
@@ -21,11 +21,12 @@ type stridedStore struct {
 	panel          []float64
 	from, to, last int
 
-	raw, block, roots []float64
-	table             linalg.Table
+	raw, block, spare, roots []float64
+	part                     Dense
+	table                    linalg.Table
 }
 
-func newStrided(x Dense, d *Design) store {
+func newStrided(x Full, d *Design) store {
 	s := &stridedStore{x: x, d: d}
 	for j := range d.Kept {
 		if d.isFar(d.Mean[j], d.Scale[j]) {
@@ -44,30 +45,25 @@ func (s *stridedStore) fork() store { return &stridedStore{x: s.x, d: s.d, far: 
 // column loads a whole panel if the columns are being scanned and lie across the rows, since
 // each cache line then serves several of them.
 func (s *stridedStore) column(j int) column {
-	n := s.x.Rows
+	n := s.d.Rows
 	if j < s.from || j >= s.to {
 		width := 1
-		if s.x.RowStride != 1 && (j == s.last+1 || j == s.last-1) {
+		if !s.x.byColumn() && (j == s.last+1 || j == s.last-1) {
 			width = panelWidth(n)
 		}
 		s.from = j - j%width
 		s.to = min(s.from+width, len(s.d.Kept))
 		s.panel = reuse(s.panel, width*n, "a panel of columns")
-		s.x.load(s.panel, s.d, s.from, s.to)
+		s.d.load(s.panel, s.x, s.from, s.to)
 	}
 	s.last = j
 	return column{values: s.panel[(j-s.from)*n:][:n]}
 }
 
 func (s *stridedStore) project(dst []float64, u column) {
-	x, d := s.x, s.d
-	s.raw = reuse(s.raw, x.Cols, "a column of the Gram matrix")
-	switch {
-	case x.RowStride == 1 && x.ColStride >= x.Rows:
-		linalg.Project(s.raw, x.Data, x.ColStride, u.values)
-	case x.ColStride == 1 && x.RowStride >= x.Cols:
-		linalg.Combine(s.raw, x.Data, x.RowStride, u.values)
-	default:
+	d := s.d
+	s.raw = reuse(s.raw, d.Columns, "a column of the Gram matrix")
+	if !s.x.project(s.raw, u.values, &s.spare) {
 		for j := range dst {
 			dst[j] = linalg.Dot(s.column(j).values, u.values)
 		}
@@ -86,11 +82,12 @@ func (s *stridedStore) project(dst []float64, u column) {
 const blockSize = 256
 
 func (s *stridedStore) addGram(dst, w []float64) {
-	p, part := len(s.d.Kept), s.x
+	p := len(s.d.Kept)
 	s.block = reuse(s.block, blockSize*p, "a block of rows")
-	for first := 0; first < s.x.Rows && p > 0; first += blockSize {
-		part.Data, part.Rows = s.x.Data[first*s.x.RowStride:], min(blockSize, s.x.Rows-first)
-		part.load(s.block, s.d, 0, p)
+	for first := 0; first < s.d.Rows && p > 0; first += blockSize {
+		s.part = s.x.block(first, min(blockSize, s.d.Rows-first), &s.spare)
+		part := &s.part // which, as a Full, would otherwise be allocated
+		s.d.load(s.block, part, 0, p)
 		s.table = linalg.Table{Data: s.block, Rows: part.Rows, Cols: p, RowStride: 1, ColStride: part.Rows}
 		s.roots = addWeightedGram(dst, &s.table, w, s.roots, s.d.options.Control)
 		if w != nil {
@@ -100,11 +97,11 @@ func (s *stridedStore) addGram(dst, w []float64) {
 }
 
 func (s *stridedStore) addOuter(dst, v []float64) {
-	n := s.x.Rows
+	n := s.d.Rows
 	s.block = reuse(s.block, blockSize*n, "a block of columns")
 	for from := 0; from < len(s.d.Kept); from += blockSize {
 		to := min(from+blockSize, len(s.d.Kept))
-		s.x.load(s.block, s.d, from, to)
+		s.d.load(s.block, s.x, from, to)
 		s.table = linalg.Table{Data: s.block, Rows: to - from, Cols: n, RowStride: n, ColStride: 1}
 		s.roots = addWeightedGram(dst, &s.table, v[from:], s.roots, s.d.options.Control)
 	}

@@ -31,12 +31,12 @@ type ternaryColumn struct {
 }
 
 // encode returns X as ternary, or nil if it is not.
-func (x Dense) encode(d *Design) *ternary {
-	n, p, words := x.Rows, len(d.Kept), (x.Rows+63)/64
+func encode(x Full, d *Design) *ternary {
+	n, p, words := d.Rows, len(d.Kept), (d.Rows+63)/64
 	// The first few columns rule out most data before any memory is spent on it.
 	var others atomic.Int64
 	enough := func() bool { return others.Load() > maxOthers }
-	x.eachColumn(d, d.Kept[:min(p, 2*maxOthers)], enough, func(_ int, values []float64) {
+	eachColumn(x, d, d.Kept[:min(p, 2*maxOthers)], enough, func(_ int, values []float64) {
 		if _, _, ok := encodeColumn(make([]trits, words), values); !ok {
 			others.Add(1)
 		}
@@ -48,7 +48,7 @@ func (x Dense) encode(d *Design) *ternary {
 	require(16*float64(p)*float64(words+3), "X as bits")
 	t := &ternary{words, make([]trits, p*words), make([]ternaryColumn, p)}
 	root := math.Sqrt(float64(n))
-	x.eachColumn(d, d.Kept, enough, func(j int, values []float64) {
+	eachColumn(x, d, d.Kept, enough, func(j int, values []float64) {
 		half, sum, ok := encodeColumn(t.bits[j*words:][:words], values)
 		if !ok {
 			others.Add(1)

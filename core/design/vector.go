@@ -78,10 +78,4 @@ func reuse(buffer []float64, count int, what string) []float64 {
 	return buffer[:count]
 }
 
-func require(bytes float64, what string) { must(memory.Require(bytes, what)) }
-
-func must(err error) {
-	if err != nil {
-		task.Fail(err)
-	}
-}
+func require(bytes float64, what string) { task.Check(memory.Require(bytes, what)) }

@@ -22,8 +22,8 @@ func (f *fit) firstCopies() []int {
 	}
 	h := hasher{make([]uint64, len(first)), f.data.Weights, f.options.Control}
 	switch x := f.data.X.(type) {
-	case design.Dense:
-		h.dense(x, suspects)
+	case design.Full:
+		h.full(x, suspects)
 	case design.Sparse[int32]:
 		hashSparse(h, x)
 	case design.Sparse[int64]:
@@ -91,14 +91,15 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// dense reads a few rows at a time, which suits both C and Fortran order.
-func (h hasher) dense(x design.Dense, columns []int) {
+// full reads a few rows at a time, which suits both C and Fortran order.
+func (h hasher) full(x design.Full, columns []int) {
 	const block = 16
-	for top := 0; top < x.Rows; top += block {
+	rows, _ := x.Dims()
+	for top := 0; top < rows; top += block {
 		h.control.Poll()
 		for _, j := range columns {
-			for i := top; i < min(top+block, x.Rows); i++ {
-				h.add(i, j, x.Data[i*x.RowStride+j*x.ColStride])
+			for i := top; i < min(top+block, rows); i++ {
+				h.add(i, j, x.At(i, j))
 			}
 		}
 	}

@@ -102,7 +102,7 @@ class _Reader:
                 continue
             labels = value if isinstance(value, Labels) else value.labels
             found[factor.text] = _Survey(
-                Counter(dict(zip(labels.levels, labels.counts().tolist(), strict=True))),
+                Counter(dict(zip(labels.levels, labels.counts.tolist(), strict=True))),
                 labels.levels == _sorted(labels.levels),
                 labels.origin if labels is value else None,
             )

@@ -80,7 +80,8 @@ def with_log_likelihood(result: _result.Result, inputs: Inputs) -> _result.Resul
     fitted, obs = Fitted(result), _result.group(result, "observed_data").get_index("obs")
     values = {role: getattr(inputs.data, role) for role in ("y", *ROW_VALUES)}
     values = {role: array for role, array in values.items() if array is not None}
-    return _add_log_likelihood(fitted, Rows.read(inputs.data.X), values, obs)
+    rows = Rows(None, inputs.data.X, pd.RangeIndex(len(obs)))
+    return _add_log_likelihood(fitted, rows, values, obs)
 
 
 def _add_log_likelihood(

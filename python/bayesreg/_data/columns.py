@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -42,20 +43,21 @@ class Labels:
     def __getitem__(self, rows: Any) -> Self:
         return replace(self, codes=self.codes[rows])
 
+    @cached_property
     def counts(self) -> NDArray[np.intp]:
-        """Count the rows at each level."""
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.levels))
+        """The number of rows at each level."""
+        return np.bincount(np.add(self.codes, 1, dtype=np.intp), minlength=len(self.levels) + 1)[1:]
 
     def used_levels(self) -> list[Level]:
         """Return the levels that some row holds, in order."""
-        return [level for level, count in zip(self.levels, self.counts(), strict=True) if count]
+        return [level for level, count in zip(self.levels, self.counts, strict=True) if count]
 
-    def positions(self, levels: list[Level]) -> NDArray[np.intp]:
+    def positions(self, levels: list[Level]) -> NDArray[np.signedinteger[Any]]:
         """Return each row's position in `levels`, or -1. 2, "2" and "2 " can all match."""
         known: dict[Level, int] = {_stripped(level): k for k, level in enumerate(levels)}
         known |= {level: k for k, level in enumerate(levels)}
         found = [known.get(level, known.get(_stripped(level), -1)) for level in self.levels]
-        return np.take([*found, -1], self.codes)
+        return np.array([*found, -1], np.min_scalar_type(-len(levels) - 1)).take(self.codes)
 
 
 # Numbers are float64, with NaN for missing, or bool.

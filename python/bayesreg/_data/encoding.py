@@ -1,5 +1,6 @@
 """How a table becomes a design matrix, in a form that JSON can keep."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -88,12 +89,12 @@ class Encoding:
             raise ValueError(DAMAGED)
         if self.products is None:
             return table.numbers(self.columns or [])
-        return self.expand(table, coded)
+        return np.asarray(self.expand(table, coded))
 
     def evaluate(self, factor: Factor, table: Table, *, learning: bool = False) -> Any:
         """Return a factor's `Numbers`, `Categories` or `Labels` on the table's rows."""
         if not factor.is_expression:
-            column = table.column(factor.text)
+            column = table.held(factor.text)
             return column if isinstance(column, Labels) else Numbers([column])
         from bayesreg._data.expressions import Evaluator, parse
 
@@ -115,6 +116,8 @@ class Encoding:
 
     def response(self, factor: Factor, table: Table, learning: bool = False) -> Column:
         """Return the values of the left side of a formula."""
+        if not factor.is_expression:
+            return table.column(factor.text)
         value = self.evaluate(factor, table, learning=learning)
         if isinstance(value, Numbers) and len(value.columns) > 1:
             raise ValueError(f"The response {factor.text} has several columns. Fit one at a time.")
@@ -139,24 +142,37 @@ class Encoding:
     def _width(self, coded: Sequence[Numbers | Dummies]) -> int:
         return sum(math.prod(map(len, self.names(p, coded))) for p in self.products or [])
 
-    def expand(self, table: Table, coded: Sequence[Numbers | Dummies]) -> NDArray[np.float64]:
-        """Multiply the coded factors out into the design matrix."""
-        width = self._width(coded)
+    def expand(
+        self, table: Table, coded: Sequence[Numbers | Dummies], in_place: bool = False
+    ) -> Any:
+        """Multiply the coded factors out: into a matrix, or `in_place` if that saves much."""
+        rows, width = len(table), self._width(coded)
+        in_place = in_place and _native.Frame.suits(rows, width)
+        ready = sum(
+            len(p) == 1 and isinstance(coded[p[0][0]], Numbers) for p in self.products or []
+        )
         _native.require_memory(
-            8 * len(table) * width,
-            f"A design of {len(table):,} rows and {width:,} columns",
+            8 * rows * (width - ready * in_place),
+            f"A design of {rows:,} rows and {width:,} columns",
             "Use fewer categories or interactions, or pass a SciPy sparse matrix.",
         )
-        matrix = np.empty((len(table), width), order="F")
-        targets = iter(matrix.T)
+        if in_place:
+            return _native.Frame(rows, self._columns(coded))
+        matrix = np.empty((rows, width), order="F")
+        for target, column in zip(matrix.T, self._columns(coded), strict=True):
+            target[:] = column
+        return matrix
+
+    def _columns(self, coded: Sequence[Numbers | Dummies]) -> Iterator[NDArray[Any]]:
         for product in self.products or []:
             for choice in combinations([range(len(n)) for n in self.names(product, coded)]):
-                target = next(targets)
                 parts = [coded[f].column(k, r) for (f, r), k in zip(product, choice, strict=True)]
-                target[:] = parts[0]
-                for part in parts[1:]:
-                    target *= part
-        return matrix
+                yield functools.reduce(_multiply, parts)
+
+
+def _multiply(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    """Multiply in float64, in which integers cannot overflow. Indicators stay indicators."""
+    return np.asarray(np.multiply(a, b, dtype=bool if a.dtype == b.dtype == bool else np.float64))
 
 
 def _undefined_rows(value: Numbers | Categories | Labels) -> NDArray[np.intp]:

@@ -36,7 +36,7 @@ def learn(
     label = dict(zip(table.names, table.labels, strict=True))
     if model.is_additive and not levels and not any(_is_labels(table, name) for name in columns):
         labels = [label[name] for name in columns]
-        return Design(Encoding(columns), Features(labels, labels), table.numbers(columns))
+        return Design(Encoding(columns), Features(labels, labels), table.in_place(columns))
 
     products: list[Product] = []
     encoding = Encoding(columns, factors, products, dict(levels or {}), model.constants)
@@ -54,7 +54,9 @@ def learn(
             for parts in combinations(encoding.names(product, coded)):
                 names.append(label.get(name := ":".join(parts), name))
                 term_names.append(label.get(text, text))
-    return Design(encoding, Features(names, term_names), encoding.expand(table, coded))
+    return Design(
+        encoding, Features(names, term_names), encoding.expand(table, coded, in_place=True)
+    )
 
 
 def _is_labels(table: Table, name: str) -> bool:

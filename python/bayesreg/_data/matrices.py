@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesreg import _native
 from bayesreg._data.tables import Table, as_array
 from bayesreg._warnings import quote
 
@@ -55,6 +56,11 @@ def row_blocks(rows: int, width: int, cells: int = _BLOCK_CELLS) -> Iterator[sli
 def missing_cells(X: Any) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """Yield the rows and columns of values that are not finite, a block at a time."""
     if X.dtype.kind != "f":
+        return
+    if isinstance(X, _native.Frame):
+        for j, column in enumerate(X.columns):
+            rows = np.flatnonzero(~np.isfinite(column))
+            yield rows, np.full(len(rows), j)
         return
     if is_sparse(X):
         if not np.isfinite(X.data).all():

@@ -80,7 +80,7 @@ class Rows:
         table = self.table
         table.locate(columns)
         plain = [name for name in dict.fromkeys(columns) if table.is_plain(name)]
-        gaps = list(missing_by_column(table.numbers(plain), plain)) if scan and plain else []
+        gaps = list(missing_by_column(table.in_place(plain), plain)) if scan and plain else []
         others = (name for name in dict.fromkeys(columns) if not table.is_plain(name))
         return gaps + [(name, is_missing(table.column(name))) for name in others]
 

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bayesreg import _native
+from bayesreg._data import foreign
 from bayesreg._data.columns import Column, Labels, as_numbers, read_column
 from bayesreg._features import check_distinct
 from bayesreg._warnings import listing
@@ -41,7 +43,7 @@ class Table:
             return cls(pd.DataFrame(data), indexed=False)
         if isinstance(data, np.ndarray | list | tuple) or hasattr(data, "tocsr"):
             return None
-        frame = _through_narwhals(data)
+        frame = foreign.as_pandas(data)
         return None if frame is None else cls(frame, indexed=False)
 
     @classmethod
@@ -102,8 +104,16 @@ class Table:
 
     def column(self, name: str) -> Column:
         """Return a column's numbers or labels."""
+        held = self.held(name)
+        return held if isinstance(held, Labels) or held.dtype == bool else as_numbers(name, held)
+
+    def held(self, name: str) -> Column:
+        """Return a column as `column` does, but leave plain numbers in their own type."""
         if name not in self._read:
-            self._read[name] = read_column(name, self.frame.iloc[:, self.locate([name])[0]])
+            series = self.frame.iloc[:, self.locate([name])[0]]
+            self._read[name] = (
+                series.to_numpy() if self.is_plain(name) else read_column(name, series)
+            )
         return self._read[name]
 
     def read_ahead(self, names: list[str]) -> None:
@@ -111,20 +121,35 @@ class Table:
         if len(names) > _WIDE:
             kinds = [dtype.kind for dtype in self.frame.dtypes]
             plain = [n for n in names if self.is_plain(n) and kinds[self._positions[n]] != "b"]
-            self._read.update(zip(plain, self.numbers(plain).T if plain else (), strict=True))
+            if plain and isinstance(matrix := self.in_place(plain), np.ndarray):
+                self._read.update(zip(plain, matrix.T, strict=True))
 
     def numbers(self, names: list[str]) -> NDArray[Any]:
         """Return numeric columns as a matrix: a view, if the frame holds them as one block."""
         positions = self.locate(names)
         if positions and self._plain[positions].all():
-            first, stop = positions[0], positions[0] + len(positions)
-            in_order = positions == list(range(first, stop))
-            block = self.frame.iloc[:, first:stop] if in_order else self.frame.iloc[:, positions]
-            return block.to_numpy(dtype=np.float64)
+            return self.frame.iloc[:, _as_slice(positions) or positions].to_numpy(dtype=np.float64)
         matrix = np.empty((len(self), len(names)), order="F")
         for j, name in enumerate(names):
-            matrix[:, j] = as_numbers(name, self.column(name))
+            matrix[:, j] = self._held_numbers(name)
         return matrix
+
+    def in_place(self, names: list[str]) -> NDArray[Any] | _native.Frame:
+        """Return `numbers`, unless that would be a large copy: then the columns as they lie."""
+        if not _native.Frame.suits(len(self), len(names)) or self._is_one_block(names):
+            return self.numbers(names)
+        return _native.Frame(len(self), map(self._held_numbers, names))
+
+    def _is_one_block(self, names: list[str]) -> bool:
+        run = _as_slice(positions := self.locate(names))
+        if run is None or not self._plain[positions].all():
+            return False
+        row = self.frame.iloc[:1, run]
+        return np.may_share_memory(row.to_numpy(dtype=np.float64), row.iloc[:, 0].to_numpy())
+
+    def _held_numbers(self, name: str) -> NDArray[Any]:
+        column = self.held(name)
+        return as_numbers(name, column) if isinstance(column, Labels) else column
 
     def take(self, rows: slice | NDArray[Any]) -> Self:
         """Return some of the rows, which keep their labels."""
@@ -132,36 +157,15 @@ class Table:
         return type(self)(self.frame.iloc[rows], self.indexed, read)
 
 
+def _as_slice(positions: list[int]) -> slice | None:
+    """Return consecutive positions as a slice, by which pandas gives a view."""
+    first, stop = positions[0], positions[0] + len(positions)
+    return slice(first, stop) if positions == list(range(first, stop)) else None
+
+
 def is_dask(value: object) -> bool:
     """Recognise a Dask collection without importing Dask."""
     return type(value).__module__.startswith("dask")
-
-
-def _through_narwhals(data: Any) -> pd.DataFrame | None:
-    import narwhals as nw
-
-    frame = nw.from_native(data, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, nw.DataFrame):
-        return None
-    # pandas leaves its index in Arrow tables and Parquet files as columns with these names.
-    frame = frame.drop([name for name in frame.columns if name.startswith("__index_level_")])
-    if frame.columns and all(dtype == nw.Float64 for dtype in frame.schema.values()):
-        return pd.DataFrame(frame.to_numpy(), columns=frame.columns, copy=False)
-    return pd.DataFrame({s.name: _narwhals_values(s) for s in frame.iter_columns()}, copy=False)
-
-
-def _narwhals_values(series: Any) -> Any:
-    import narwhals as nw
-
-    if series.dtype == nw.Enum:
-        return pd.Categorical(series.to_numpy(), categories=series.dtype.categories)
-    if series.dtype == nw.Categorical:
-        return pd.Categorical(series.to_numpy())
-    if series.dtype.is_nested():
-        return pd.Series(series.to_list(), dtype=object)
-    return series.to_numpy()
 
 
 def read_vector(name: str, values: Any) -> Column:
@@ -183,7 +187,7 @@ def _as_series(name: str, values: Any) -> "pd.Series[Any]":
 
         series = nw.from_native(values, series_only=True, pass_through=True)
         if isinstance(series, nw.Series):
-            return pd.Series(_narwhals_values(series))
+            return pd.Series(foreign.values(series))
     table = Table.read(values)
     held = as_array(name, values) if table is None else table.frame
     if held.ndim == 0 or held.shape[1:] not in [(), (1,)]:

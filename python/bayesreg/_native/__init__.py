@@ -5,12 +5,14 @@ from .calls import call, encode, kernel_path
 from .data import Data, Matrix, MomentArrays, pointer
 from .diagnostics import Summary, summarize
 from .errors import NotFiniteError, TooLargeError
+from .frame import Frame
 from .memory import available_memory, require_memory
 from .regression import Fit, Offender, Verdict, fit, lasso_path
 
 __all__ = [
     "Data",
     "Fit",
+    "Frame",
     "Matrix",
     "MomentArrays",
     "NotFiniteError",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._abi import ffi
+from .frame import Frame
 from .library import load
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -28,8 +29,8 @@ class MomentArrays(NamedTuple):
     cross: Floats  # (p + 1, p + 1), weighted cross products about the means
 
 
-# A 2-D array, a SciPy CSC or CSR matrix (which has no type stubs), or moments.
-Matrix: TypeAlias = Floats | MomentArrays | Any
+# A 2-D array, a frame, a SciPy CSC or CSR matrix (which has no type stubs), or moments.
+Matrix: TypeAlias = Floats | Frame | MomentArrays | Any
 
 
 def pointer(array: NDArray[Any] | None) -> Any:
@@ -66,6 +67,8 @@ class Data:
             fields |= {"layout": library.BAYESREG_MOMENTS, "total_weight": X.total_weight}
             arrays["means"] = _packed("means", X.means, (columns + 1,))
             arrays["values"] = _packed("cross", X.cross, (columns + 1, columns + 1))
+        elif isinstance(X, Frame):
+            fields |= {"layout": library.BAYESREG_FRAME, "fields": X.fields()}
         elif isinstance(X, np.ndarray):
             X = _strided(X)
             fields["layout"] = library.BAYESREG_DENSE

@@ -1,0 +1,65 @@
+"""A design whose columns stay where a data frame holds them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._abi import ffi
+from .library import load
+
+# The library's types, narrowest first.
+_TYPES = [np.dtype(name) for name in ("int8", "int16", "int32", "int64", "float32", "float64")]
+# A column costs as much to hand over as about this many of its rows cost to copy.
+_SHORT_ROWS = 10_000
+_SMALL_BYTES = 100 << 20
+
+
+class Frame:
+    """Columns of any numeric type, which the library reads in place.
+
+    Indexing it, as a matrix, copies the chosen part as float64.
+    """
+
+    dtype = np.dtype(np.float64)
+
+    def __init__(self, rows: int, columns: Iterable[NDArray[Any]]) -> None:
+        self.columns = [_readable(column) for column in columns]
+        self.shape = rows, len(self.columns)
+        if any(column.shape != (rows,) for column in self.columns):
+            raise ValueError(f"Every column must have {rows:,} rows.")
+
+    @staticmethod
+    def suits(rows: int, columns: int) -> bool:
+        """Say whether a copy of this shape would cost time or memory that matters."""
+        return columns > 0 and (rows >= _SHORT_ROWS or 8 * rows * columns > _SMALL_BYTES)
+
+    def __getitem__(self, key: Any) -> NDArray[np.float64]:
+        rows, chosen = key if isinstance(key, tuple) else (key, range(self.shape[1]))
+        rows = rows if isinstance(rows, slice) else np.ravel(rows)
+        parts = [self.columns[j][rows] for j in np.ravel(chosen)]
+        return np.array(parts, dtype=np.float64).T
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(self[:], dtype)
+
+    def fields(self) -> Any:
+        """Return an array of ``bayesreg_field``, which does not keep the columns alive."""
+        codes = {dtype: getattr(load(), f"BAYESREG_{dtype.name.upper()}") for dtype in _TYPES}
+        fields = [
+            (ffi.cast("void *", c.ctypes.data), codes[c.dtype], c.strides[0] // c.itemsize)
+            for c in self.columns
+        ]
+        return ffi.new("bayesreg_field[]", fields)
+
+
+def _readable(column: NDArray[Any]) -> NDArray[Any]:
+    """Return a view if the library can read the column in place, and otherwise a copy."""
+    if column.dtype == np.bool_:
+        column = column.view(np.int8)
+    if column.dtype not in _TYPES:
+        return column.astype(next((t for t in _TYPES if np.can_cast(column.dtype, t)), np.float64))
+    step = column.strides[0]
+    in_place = column.flags.aligned and step >= 0 and step % column.itemsize == 0
+    return column if in_place else column.copy()
