@@ -5,6 +5,7 @@ import re
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 
@@ -37,13 +38,18 @@ def wall_seconds(call: Callable[[], object]) -> float:
 
 
 def median_seconds(call: Callable[[], object], budget: float = 1.0) -> float:
-    """Return the median wall time of as many calls as start within the budget.
+    """Return the median wall time of as many calls as start within the budget."""
+    return median_timing(partial(wall_seconds, call), budget)
 
-    A first call pays for lazy imports, and counts only if it is too long to repeat.
+
+def median_timing(timer: Callable[[], float], budget: float) -> float:
+    """Return the median of as many timings as start within the budget.
+
+    The first pays for lazy imports, and counts only if it is too long to repeat.
     """
-    if (first := wall_seconds(call)) > 3:
+    if (first := timer()) > min(3, 4 * budget):
         return first
     times: list[float] = []
     while sum(times) < budget and len(times) < 100:
-        times.append(wall_seconds(call))
+        times.append(timer())
     return statistics.median(times)

@@ -1,7 +1,10 @@
-"""The time of every public Python function, on a small and a large input."""
+"""The time of every public function from Python, C and Go, on a small and a large input."""
 
+import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,15 +12,53 @@ import pandas as pd
 
 import bayesreg as br
 from bench import workloads
+from bench.callers import Request, caller
 from bench.isolation import isolated
 from bench.markdown import duration, table
-from bench.meter import median_seconds
+from bench.meter import median_timing, wall_seconds
 from bench.section import Jobs, Options, Row, Section
 
 # Rows and columns of a regression, then time points and controls of a series.
-SHAPES = {"small": ((150, 12), (120, 3)), "large": ((8_000, 700), (2_000, 40))}
+SHAPES = {"small": (150, 12, 120, 3), "large": (8_000, 700, 2_000, 40)}
+LANGUAGES = "Python", "C", "Go"
+PRIORS = {
+    "spike_slab": br.SpikeSlab,
+    "ssvs": br.SSVS,
+    "normal": br.Normal,
+    "lasso": br.Lasso,
+    "horseshoe": br.Horseshoe,
+}
+RESPONSES = {"student_t": 0, "bernoulli": 1, "negative_binomial": 2}
 
-Calls = dict[str, Callable[[], object]]
+# A call in Python, and the same work in C and Go if they offer it.
+Calls = dict[str, tuple[Callable[[], object], Request | None]]
+
+
+def _seed(bits: int) -> int:
+    """Return the seed that the package gives the core for `random_seed=1`."""
+    return int(np.random.default_rng(1).integers(2**bits, dtype=np.uint64))
+
+
+def _core_calls(X: np.ndarray, responses: np.ndarray) -> Calls:
+    y, fit = responses[0], partial(br.fit, random_seed=1, progressbar=False)
+    moments, shrunk = br.Moments.from_data(X, y), fit(X, y, prior=br.Horseshoe())
+    penalties = len(y) * np.geomspace(1, 1e-3, 50)
+    default = {"seed": _seed(64), "prior": {"kind": "spike_slab"}}
+    calls: Calls = {}
+    for kind, prior in PRIORS.items():
+        request = Request("fit", default | {"prior": {"kind": kind}})
+        calls[f"fit(prior={prior.__name__}())"] = partial(fit, X, y, prior=prior()), request
+    calls["summary of that"] = partial(br.summary, shrunk), Request("summarize")
+    for family, k in RESPONSES.items():
+        request = Request("fit", default | {"family": family}, k)
+        calls[f'fit(family="{family}")'] = partial(fit, X, responses[k], family=family), request
+    return calls | {
+        "lasso_map, 50 penalties": (partial(br.lasso_map, X, y, penalties), Request("lasso_path")),
+        "Moments.from_data": (partial(br.Moments.from_data, X, y), Request("moments")),
+        "Moments + Moments": (lambda: moments + moments, Request("merge")),
+        "fit(moments)": (partial(fit, moments), Request("fit_moments", default)),
+        "kernel_path": (br.kernel_path, Request("describe")),
+    }
 
 
 def _drawn(plot: Callable[[], object]) -> None:
@@ -26,23 +67,15 @@ def _drawn(plot: Callable[[], object]) -> None:
     plt.close("all")
 
 
-def _regression_calls(n: int, p: int) -> Calls:
+def _python_calls(X: np.ndarray, y: np.ndarray) -> Calls:
     from bayesreg.sklearn import BayesianClassifier, BayesianRegressor
 
-    X, y = workloads.gaussian(n, p, rho=0.7, signals=6)
-    fit = partial(br.fit, random_seed=1, progressbar=False)
-    selected, shrunk = fit(X, y), fit(X, y, prior=br.Horseshoe())
-    moments, positive = br.Moments.from_data(X, y), y > 0
+    fit = partial(br.fit, X, y, random_seed=1, progressbar=False)
+    selected, shrunk = fit(), fit(prior=br.Horseshoe())
     regressor, classifier = BayesianRegressor(), BayesianClassifier()
-    priors = br.SpikeSlab, br.SSVS, br.Normal, br.Lasso, br.Horseshoe
     readers = br.summary, br.inclusion, br.top_models, br.select, br.credible_sets
     plots = br.plot_inclusion, br.plot_coefficients, br.plot_conditional, br.plot_models
-    return {
-        **{f"fit(prior={kind.__name__}())": partial(fit, X, y, prior=kind()) for kind in priors},
-        "lasso_map, 50 penalties": lambda: br.lasso_map(X, y, n * np.geomspace(1, 1e-3, 50)),
-        "Moments.from_data": lambda: br.Moments.from_data(X, y),
-        "Moments + Moments": lambda: moments + moments,
-        "fit(moments)": lambda: fit(moments),
+    calls = {
         **{reader.__name__: partial(reader, selected) for reader in readers},
         "predict": lambda: br.predict(selected, X),
         "sample_posterior_predictive": lambda: br.sample_posterior_predictive(selected, X),
@@ -52,48 +85,66 @@ def _regression_calls(n: int, p: int) -> Calls:
         "plot_predictive": partial(_drawn, lambda: br.plot_predictive(selected, X, y)),
         "BayesianRegressor.fit": lambda: regressor.fit(X, y),
         "BayesianRegressor.predict": lambda: regressor.predict(X),
-        "BayesianClassifier.fit": lambda: classifier.fit(X, positive),
+        "BayesianClassifier.fit": lambda: classifier.fit(X, y > 0),
         "BayesianClassifier.predict_proba": lambda: classifier.predict_proba(X),
     }
+    return {name: (call, None) for name, call in calls.items()}
 
 
-def _impact_calls(length: int, controls: int) -> Calls:
-    X, y = workloads.gaussian(length, controls, signals=2)
-    frame = pd.DataFrame(np.column_stack([100 + y, X])).add_prefix("series")
-    launch = 3 * length // 4
-    analyse = partial(br.causal_impact, frame, (0, launch - 1), (launch, length - 1), random_seed=1)
+def _impact_calls(series: np.ndarray) -> Calls:
+    frame, launch = pd.DataFrame(series).add_prefix("series"), 3 * len(series) // 4
+    periods = (0, launch - 1), (launch, len(series) - 1)
+    analyse = partial(br.causal_impact, frame, *periods, random_seed=1)
     impact = analyse()
     return {
-        "causal_impact": analyse,
-        "Impact.summary": impact.summary,
-        "Impact.report": impact.report,
-        "Impact.plot": partial(_drawn, impact.plot),
-        "Impact.placebo": impact.placebo,
+        "causal_impact": (analyse, Request("impact", {"seed": _seed(63)})),
+        "Impact.summary": (impact.summary, None),
+        "Impact.report": (impact.report, None),
+        "Impact.plot": (partial(_drawn, impact.plot), None),
+        "Impact.placebo": (impact.placebo, None),
     }
 
 
 def _time_all(size: str) -> Row:
     plt.switch_backend("agg")
-    regression, series = SHAPES[size]
-    calls = _regression_calls(*regression) | _impact_calls(*series)
-    return {name: median_seconds(call, 0.3) for name, call in calls.items()}
+    n, p, times, controls = SHAPES[size]
+    X, y = workloads.gaussian(n, p, rho=0.7, signals=6)
+    responses = np.array([y, y > 0, np.floor(np.exp(1 + y / 2))])
+    others, outcome = workloads.gaussian(times, controls, signals=2)
+    series = np.column_stack([100 + outcome, others])
+    calls = _core_calls(X, responses) | _python_calls(X, y) | _impact_calls(series)
+
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as programs:
+        data = Path(folder, "data")
+        np.concatenate([X.T, responses, series.T], axis=None).tofile(data)
+        timers = [programs.enter_context(caller(k, SHAPES[size], data)) for k in LANGUAGES[1:]]
+        return {
+            name: [median_timing(partial(wall_seconds, call), 0.2)]
+            + [median_timing(partial(timer, request), 0.2) for timer in timers if request]
+            for name, (call, request) in calls.items()
+        }
 
 
 def _jobs(options: Options) -> Jobs:
     return {size: partial(isolated, _time_all, size, limit=48 * options.seconds) for size in SHAPES}
 
 
+def _cells(row: Row, name: str) -> list[str]:
+    timings = [row["failed"]] if "failed" in row else [*map(duration, row[name])]
+    return timings + [""] * (len(LANGUAGES) - len(timings))
+
+
 def _render(rows: dict[str, Row]) -> str:
-    heading = [
-        "{:,} × {:,}; series {:,} × {:,}".format(*SHAPES[size][0], *SHAPES[size][1])
-        for size in rows
-    ]
+    shapes = "{} is {:,} × {:,}, with a series of {:,} points and {} controls."
+    legend = " ".join(shapes.format(size.title(), *SHAPES[size]) for size in rows)
+    heading = [f"{size.title()}: {language}" for size in rows for language in LANGUAGES]
     names = dict.fromkeys(name for row in rows.values() if "failed" not in row for name in row)
-    lines = [
-        [f"`{name}`", *(row.get("failed") or duration(row[name]) for row in rows.values())]
-        for name in names
-    ]
-    return table(["Call", *heading], lines)
+    lines = (
+        [f"`{name}`", *(c for row in rows.values() for c in _cells(row, name))] for name in names
+    )
+    return f"{legend} One seed gives the three languages the same work.\n\n" + table(
+        ["Call", *heading], lines
+    )
 
 
 SECTION = Section("functions", _jobs, _render, wall_clock=True)
