@@ -1,7 +1,6 @@
 package prior
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -55,6 +54,3 @@ func (c *checker) perColumn(name string, values []float64, setting Setting) []fl
 	}
 	return kept
 }
-
-var errNotEnumerable = errors.New(`method="exact" needs a Gaussian likelihood and SpikeSlab, SSVS or Normal with a ` +
-	`fixed weight, such as SpikeSlab(slab=Normal(weight=1)): use method="auto"`)

@@ -86,9 +86,7 @@ func TestSelectionPriorsMatchEnumeration(t *testing.T) {
 			exact := data.Enumerate(c.exact)
 			t.Run("reversible", func(t *testing.T) { check(t, exact, c.prior, data.Setting("mcmc", false), "collapsed") })
 			t.Run("directed", func(t *testing.T) { check(t, exact, c.prior, data.Setting("mcmc", true), "collapsed") })
-			if c.exact.Weight > 0 {
-				t.Run("exact", func(t *testing.T) { check(t, exact, c.prior, data.Setting("exact", true), "enumeration") })
-			}
+			t.Run("exact", func(t *testing.T) { check(t, exact, c.prior, data.Setting("exact", true), "enumeration") })
 			c.exact.SpikeRatio = 15
 			exact, ssvs := data.Enumerate(c.exact), prior.SSVS{SpikeSlab: c.prior, SpikeRatio: new(15.0)}
 			t.Run("continuous", func(t *testing.T) { check(t, exact, ssvs, data.Setting("auto", false), "collapsed") })

@@ -1,9 +1,6 @@
 package prior
 
 import (
-	"fmt"
-	"math"
-
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/spikeslab"
@@ -41,23 +38,11 @@ func (s SpikeSlab) plan(setting Setting, spikeRatio float64) (*Plan, error) {
 	if posterior.Weight.Fixed == 0 {
 		plan.Global = "weight"
 	}
-	terms, enumerable := len(posterior.Terms.Columns), setting.Gaussian && posterior.Weight.Fixed > 0
-	// Enumeration pays for each model about what a sweep pays for each term.
-	faster := terms <= spikeslab.MaxEnumerated && math.Exp2(float64(terms)) <= float64(setting.Draws*(terms+1)) &&
-		(plan.Sparse || len(setting.Kept) <= 2*spikeslab.MaxEnumerated)
-	switch exact := setting.Method == "exact"; {
-	case exact && !enumerable:
-		return nil, errNotEnumerable
-	case exact && terms > spikeslab.MaxEnumerated:
-		return nil, fmt.Errorf(`method="exact" takes at most %d selectable terms, and there are %d: use method="auto"`,
-			spikeslab.MaxEnumerated, terms)
-	case exact || setting.Method != "mcmc" && enumerable && faster:
-		models, err := posterior.Enumerate(setting.Data, spikeRatio, setting.Cores)
-		if err != nil {
-			return nil, err
-		}
-		plan.Algorithm, plan.Independent, plan.Ranking = "enumeration", true, models.Ranking
-		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return models.NewSampler(rng) }
+	switch work, refusal := enumerationWork(posterior, setting, spikeRatio); {
+	case setting.Method == "exact" && refusal != nil:
+		return nil, refusal
+	case setting.Method == "exact" || setting.Method != "mcmc" && refusal == nil && work <= float64(setting.Draws):
+		return plan, plan.enumerate(posterior, setting, spikeRatio)
 	case plan.Sparse:
 		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewSampler(rng) }
 	default:

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/memory"
 	"bayesreg/core/subset"
@@ -18,15 +17,12 @@ const MaxEnumerated = 25
 // branchTerms is how many terms one parallel branch of the enumeration varies.
 const branchTerms = 14
 
-// Enumeration is the probability of every model. Bit t of a model's index says that term t is in.
+// Enumeration is the census of the models under a fixed weight.
 type Enumeration struct {
-	*Posterior
-	Ranking    Ranking
+	*Census
 	spikeRatio float64
 	// choices lists, by term, the columns that a model has if it is out and if it is in.
-	choices    [][2][]int
-	cumulative []float64
-	inclusion  []float64 // by term
+	choices [][2][]int
 }
 
 // Enumerate weighs every model of the data. The weight must be fixed. The spike is that of
@@ -37,7 +33,7 @@ func (p *Posterior) Enumerate(data func() linear.Problem, spikeRatio float64, co
 		return nil, err
 	}
 	mass := slices.Repeat([]float64{math.Inf(-1)}, 1<<count)
-	e := &Enumeration{p, Ranking{}, spikeRatio, make([][2][]int, count), mass, make([]float64, count)}
+	e := &Enumeration{&Census{Posterior: p}, spikeRatio, make([][2][]int, count)}
 	for term, columns := range p.Terms.Columns {
 		e.choices[term][1] = columns
 		for _, j := range columns {
@@ -55,18 +51,7 @@ func (p *Posterior) Enumerate(data func() linear.Problem, spikeRatio float64, co
 	if err != nil {
 		return nil, err
 	}
-	peak := slices.Max(mass)
-	for index := range mass {
-		mass[index] -= peak
-	}
-	linalg.Exp(mass, mass)
-	e.Ranking = e.rank(mass, sumByTerm(mass, e.inclusion))
-	for index := 1; index < len(mass); index++ {
-		mass[index] += mass[index-1]
-	}
-	for term, sum := range e.inclusion {
-		e.inclusion[term] = min(sum/mass[len(mass)-1], 1)
-	}
+	e.count(mass)
 	return e, nil
 }
 
@@ -79,17 +64,6 @@ func (e *Enumeration) load(problem linear.Problem) *subset.Model {
 	model := e.newModel(slab)
 	model.Load(problem, e.Terms.Always)
 	return model
-}
-
-// sumByTerm returns the total mass, and adds to each term the mass of the models that hold it.
-func sumByTerm(mass, terms []float64) float64 {
-	if len(terms) == 0 {
-		return mass[0]
-	}
-	half, top := len(mass)/2, len(terms)-1
-	with := sumByTerm(mass[half:], terms[:top])
-	terms[top] += with
-	return with + sumByTerm(mass[:half], terms[:top])
 }
 
 // modelTree reaches each model by choosing for one term after another.
@@ -113,7 +87,7 @@ func (t modelTree) visit(index, undecided, fixed int, logMass float64) {
 		}
 		chosen, mass := index|in<<term, logMass
 		if in == 1 {
-			mass += modelPrior{t.odds, t.model}.LogOdds(term, bits.OnesCount(uint(index>>undecided)), 0)
+			mass += t.odds.ofTerm(term, bits.OnesCount(uint(index>>undecided)))
 		}
 		if term == 0 && len(columns) == 1 { // a leaf needs only a price
 			t.logMass[chosen] = mass + t.model.PriceAdd(columns[0], math.Inf(-1))

@@ -48,6 +48,14 @@ func newOddsTable(terms *subset.Terms, inclusion Inclusion, weight Weight) *odds
 	return t
 }
 
+// ofTerm returns the log odds, in p(γ) alone, of adding term to a model of that many terms.
+func (t *oddsTable) ofTerm(term, terms int) float64 {
+	if t.byTerm != nil {
+		return t.byTerm[term]
+	}
+	return t.bySize[terms]
+}
+
 // modelPrior is the prior on γ given a model's current weight.
 type modelPrior struct {
 	*oddsTable
@@ -56,12 +64,7 @@ type modelPrior struct {
 
 // LogOdds implements subset.Prior.
 func (p modelPrior) LogOdds(term, terms, columns int) float64 {
-	var odds float64
-	if p.byTerm != nil {
-		odds = p.byTerm[term]
-	} else {
-		odds = p.bySize[terms]
-	}
+	odds := p.ofTerm(term, terms)
 	if p.rate != nil {
 		more := columns + len(p.terms.Columns[term])
 		odds += p.normaliser[more] - p.normaliser[columns] - (p.rate[more]-p.rate[columns])*p.model.Weight

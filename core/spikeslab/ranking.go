@@ -11,7 +11,7 @@ const MaxRanked = 1000
 // forcedBit is set in every ranked model, and stands for the forced columns.
 const forcedBit = 1 << MaxEnumerated
 
-// Ranking is the most probable models of an Enumeration, best first.
+// Ranking is the most probable models of a Census, best first.
 // Model m holds column j if Models[m]&Bits[j] is not zero.
 type Ranking struct {
 	Models      []int
@@ -20,12 +20,12 @@ type Ranking struct {
 }
 
 // rank takes each model's mass, and their total. It leaves out models that have none.
-func (e *Enumeration) rank(mass []float64, total float64) Ranking {
-	r := Ranking{Models: largest(mass, MaxRanked), Bits: slices.Repeat([]int{forcedBit}, len(e.Terms.Of))}
+func (c *Census) rank(mass []float64, total float64) Ranking {
+	r := Ranking{Models: largest(mass, MaxRanked), Bits: slices.Repeat([]int{forcedBit}, len(c.Terms.Of))}
 	for m, index := range r.Models {
 		r.Models[m], r.Probability = index|forcedBit, append(r.Probability, mass[index]/total)
 	}
-	for term, columns := range e.Terms.Columns {
+	for term, columns := range c.Terms.Columns {
 		for _, j := range columns {
 			r.Bits[j] = 1 << term
 		}

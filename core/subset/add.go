@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// rankTolerance is the share of a column's Pⱼⱼ below which the members are taken to span it.
-	rankTolerance = 1e-10
+	// RankTolerance is the share of a column's Pⱼⱼ below which the members are taken to span it.
+	RankTolerance = 1e-10
 	// roundingFloor is the share of Aⱼⱼ below which a pivot is rounding alone.
 	roundingFloor = 1e-15
 )
@@ -148,8 +148,8 @@ func (m *Model) PriceAdd(j int, floor float64) float64 {
 	if m.Slab.Coupling != 0 {
 		_, next.priorPivot = m.borderPrior(k, j)
 		m.spend(k, 1)
-		if next.priorPivot < rankTolerance*m.Slab.Diagonal[j] {
-			next.priorPivot = rankTolerance * m.Slab.Diagonal[j]
+		if next.priorPivot < RankTolerance*m.Slab.Diagonal[j] {
+			next.priorPivot = RankTolerance * m.Slab.Diagonal[j]
 			return math.Inf(-1)
 		}
 	}

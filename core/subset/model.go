@@ -136,7 +136,7 @@ func (m *Model) Factor() {
 		m.posterior.push(m.border(i, j))
 		if withPrior {
 			image, pivot := m.borderPrior(i, j)
-			m.prior.push(image, max(pivot, rankTolerance*m.Slab.Diagonal[j]))
+			m.prior.push(image, max(pivot, RankTolerance*m.Slab.Diagonal[j]))
 		}
 		m.spend(i, 2)
 	}

@@ -1,15 +1,13 @@
 package spikeslab
 
 import (
-	"sort"
-
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/subset"
 )
 
-// Exact makes independent draws from an Enumeration. It is bound only to the enumerated data.
-type Exact struct {
+// enumerated makes independent draws from an Enumeration. It is bound only to the enumerated data.
+type enumerated struct {
 	*Enumeration
 	rng   *random.Rand
 	model *subset.Model
@@ -18,12 +16,12 @@ type Exact struct {
 }
 
 // NewSampler starts a stream of draws.
-func (e *Enumeration) NewSampler(rng *random.Rand) *Exact {
-	return &Exact{Enumeration: e, rng: rng, state: e.newDraw().State}
+func (e *Enumeration) NewSampler(rng *random.Rand) linear.Sampler {
+	return &enumerated{Enumeration: e, rng: rng, state: e.newDraw().State}
 }
 
 // Bind implements linear.Sampler.
-func (e *Exact) Bind(problem linear.Problem) {
+func (e *enumerated) Bind(problem linear.Problem) {
 	e.model, e.index = e.load(problem), 0
 	for _, choice := range e.choices {
 		for _, j := range choice[0] {
@@ -33,9 +31,8 @@ func (e *Exact) Bind(problem linear.Problem) {
 }
 
 // Sweep implements linear.Sampler.
-func (e *Exact) Sweep() float64 {
-	u := (1 - e.rng.Float64()) * e.cumulative[len(e.cumulative)-1]
-	index := sort.SearchFloat64s(e.cumulative, u)
+func (e *enumerated) Sweep() float64 {
+	index := e.pick(e.rng)
 	// All removals come first, since the union of two models may be singular.
 	e.eachChange(e.index, index, e.model.Remove)
 	e.eachChange(index, e.index, func(j int) { e.model.Add(j) })
@@ -56,7 +53,7 @@ func (e *Exact) Sweep() float64 {
 }
 
 // eachChange visits the columns that the model index has and the other lacks.
-func (e *Exact) eachChange(index, other int, visit func(j int)) {
+func (e *enumerated) eachChange(index, other int, visit func(j int)) {
 	for term := range e.choices {
 		if (index^other)>>term&1 == 1 {
 			for _, j := range e.choices[term][index>>term&1] {
@@ -67,12 +64,4 @@ func (e *Exact) eachChange(index, other int, visit func(j int)) {
 }
 
 // State implements linear.Sampler.
-func (e *Exact) State() *linear.State { return &e.state }
-
-// Averages sets dst to the exact inclusion probabilities.
-func (e *Exact) Averages(dst []float64) {
-	e.spread(dst, func(term int) float64 { return e.inclusion[term] })
-}
-
-// Tune does nothing: there is nothing to adapt.
-func (e *Exact) Tune() {}
+func (e *enumerated) State() *linear.State { return &e.state }

@@ -1,0 +1,55 @@
+package spikeslab
+
+import (
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/random"
+)
+
+// Census is the posterior probability of every model. Bit t of a model's index says that term t is in.
+type Census struct {
+	*Posterior
+	Ranking    Ranking
+	cumulative []float64
+	inclusion  []float64 // by term
+}
+
+// count takes over each model's log mass.
+func (c *Census) count(mass []float64) {
+	floats.AddConst(-slices.Max(mass), mass)
+	linalg.Exp(mass, mass)
+	c.inclusion = make([]float64, len(c.Terms.Columns))
+	c.Ranking = c.rank(mass, sumByTerm(mass, c.inclusion))
+	c.cumulative = floats.CumSum(mass, mass)
+	for term, sum := range c.inclusion {
+		c.inclusion[term] = min(sum/mass[len(mass)-1], 1)
+	}
+}
+
+// sumByTerm returns the total mass, and adds to each term the mass of the models that hold it.
+func sumByTerm(mass, terms []float64) float64 {
+	if len(terms) == 0 {
+		return mass[0]
+	}
+	half, top := len(mass)/2, len(terms)-1
+	with := sumByTerm(mass[half:], terms[:top])
+	terms[top] += with
+	return with + sumByTerm(mass[:half], terms[:top])
+}
+
+// pick draws a model's index.
+func (c *Census) pick(rng *random.Rand) int {
+	return sort.SearchFloat64s(c.cumulative, (1-rng.Float64())*c.cumulative[len(c.cumulative)-1])
+}
+
+// Averages sets dst to the exact inclusion probabilities.
+func (c *Census) Averages(dst []float64) {
+	c.spread(dst, func(term int) float64 { return c.inclusion[term] })
+}
+
+// Tune does nothing: independent draws have nothing to adapt.
+func (c *Census) Tune() {}

@@ -1,0 +1,88 @@
+package spikeslab
+
+import (
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+	"bayesreg/core/random"
+	"bayesreg/core/subset"
+	"bayesreg/core/task"
+)
+
+// spectrum is one model along the eigenvectors of its G. They are also those of its slab,
+// P = weight·[(1 − w)G/n + wI], so the marginal likelihood costs O(k) at any weight.
+//
+// The weight is stated by its excess over the floor, Weight.Min.
+type spectrum struct {
+	columns []int
+	basis   []float64 // row i is the eigenvector of axes[i]
+	axes    []axis
+	// residual is R at the floor, which is the least that it can be.
+	residual float64
+}
+
+// axis is the eigenvalue of P at weight 1, that of A = G + P at the floor, and the coordinate of
+// Xᵀ(y − X·mean).
+type axis struct{ prior, posterior, response float64 }
+
+// newSpectrum reports false if the slab is singular on those columns.
+func newSpectrum(problem linear.Problem, slab subset.Slab, columns []int, floor float64) (spectrum, bool) {
+	n, _ := problem.Dims()
+	k := len(columns)
+	s := spectrum{columns: columns, axes: make([]axis, k)}
+	if s.residual, _, _ = problem.Sums(); k == 0 {
+		return s, true
+	}
+	gram, response := mat.NewSymDense(k, nil), make([]float64, k)
+	for i, j := range columns {
+		row := gram.RawSymmetric().Data[i*k:][:k]
+		problem.Cross(j, columns, row)
+		row[i], response[i] = problem.Square(j), problem.Response(j)
+		if slab.Mean != nil {
+			for l, entry := range row {
+				response[i] -= entry * slab.Mean[columns[l]]
+			}
+			s.residual -= slab.Mean[j] * (problem.Response(j) + response[i])
+		}
+	}
+	var eigen mat.EigenSym
+	if !eigen.Factorize(gram, true) {
+		task.Fail(fmt.Errorf("%w: a model has no eigenvalues", task.ErrInternal))
+	}
+	s.basis = mat.DenseCopyOf(eigen.RawQ().T()).RawMatrix().Data
+	for i, value := range eigen.RawValues() {
+		value = max(value, 0)
+		prior := 1 + slab.Coupling*(value-float64(n))
+		if prior < subset.RankTolerance {
+			return s, false
+		}
+		a := axis{prior, value + floor*prior, linalg.Dot(response, s.basis[i*k:])}
+		s.axes[i], s.residual = a, s.residual-a.response*a.response/a.posterior
+	}
+	return s, true
+}
+
+// at returns ½·log(|P|/|A|) and R. R is a sum of positive terms, and so is smooth in the weight
+// even where the fit is perfect.
+func (s *spectrum) at(floor, excess float64) (logRatio, residual float64) {
+	ratio, rise := linalg.NewLogProduct(), 0.0
+	for _, a := range s.axes {
+		share := a.prior / (a.posterior + excess*a.prior)
+		ratio.Times((floor + excess) * share)
+		rise += share * a.response * a.response / a.posterior
+	}
+	return ratio.Value() / 2, max(s.residual, 0) + excess*rise
+}
+
+// drawBeta sets dst to the members' β − mean, given σ and the weight. It overwrites scratch.
+func (s *spectrum) drawBeta(dst, scratch []float64, rng *random.Rand, sigma, excess float64) {
+	for i, a := range s.axes {
+		variance := 1 / (a.posterior + excess*a.prior)
+		scratch[i] = variance*a.response + sigma*math.Sqrt(variance)*rng.NormFloat64()
+	}
+	linalg.Combine(dst, s.basis, len(s.axes), scratch[:len(s.axes)])
+}
