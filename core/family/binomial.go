@@ -12,7 +12,7 @@ func bernoulli(m *Model) error {
 		return err
 	}
 	m.Trials = slices.Repeat([]float64{1}, len(m.Y))
-	return binomial(m)
+	return successesInTrials(m)
 }
 
 // binomial is y ~ Binomial(trials, 1/(1 + exp(−η))).
@@ -20,6 +20,11 @@ func binomial(m *Model) error {
 	if m.Trials == nil {
 		return errors.New("the binomial family needs trials")
 	}
+	m.takesTrials = true
+	return successesInTrials(m)
+}
+
+func successesInTrials(m *Model) error {
 	if err := errors.Join(requireCounts("y", m.Y), requireCounts("trials", m.Trials)); err != nil {
 		return err
 	}
@@ -29,6 +34,7 @@ func binomial(m *Model) error {
 			return fmt.Errorf("row %d has more successes than trials: %v of %v", i, y, m.Trials[i])
 		}
 		shared.successes[i], shared.failures[i], shared.shift[i] = m.weight(i)*y, m.weight(i)*(m.Trials[i]-y), m.offset(i)
+		m.Observations += m.weight(i) * m.Trials[i]
 	}
 	switch {
 	case slices.Max(shared.successes) == 0:

@@ -35,9 +35,12 @@ type Model struct {
 	HasSigma bool
 	// Extra names the likelihood's own parameter, or is empty.
 	Extra string
+	// Observations is how many the rows stand for, where a row can hold many: trials, counts or
+	// repeats. It is zero for the likelihoods with σ.
+	Observations float64
 
 	name                    string
-	intercept               bool
+	intercept, takesTrials  bool
 	response, designWeights []float64
 	newChain                func(*link) Chain
 }
@@ -59,11 +62,8 @@ type Chain interface {
 // New checks an outcome against the named family.
 func New(name string, outcome Outcome) (*Model, error) {
 	complete := families[name]
-	switch {
-	case complete == nil:
+	if complete == nil {
 		return nil, unknown(name)
-	case outcome.Trials != nil && name != "binomial":
-		return nil, fmt.Errorf("trials are only for the binomial family, not %s", name)
 	}
 	if err := outcome.check(); err != nil {
 		return nil, err
@@ -71,6 +71,9 @@ func New(name string, outcome Outcome) (*Model, error) {
 	m := &Model{Outcome: outcome, name: name}
 	if err := complete(m); err != nil {
 		return nil, err
+	}
+	if outcome.Trials != nil && !m.takesTrials {
+		return nil, fmt.Errorf("trials are only for the binomial family, not %s", name)
 	}
 	return m, nil
 }

@@ -28,6 +28,7 @@ func negativeBinomial(m *Model) error {
 	for i, y := range m.Y {
 		c.weights, c.successes, c.offset = append(c.weights, m.weight(i)), append(c.successes, m.weight(i)*y), append(c.offset, m.offset(i))
 		tally[y] += m.weight(i)
+		m.Observations += m.weight(i) * max(y, 1)
 	}
 	if slices.Max(c.successes) == 0 {
 		return errors.New("y is all zero: a count model needs at least one positive count")

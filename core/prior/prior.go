@@ -28,6 +28,8 @@ type Setting struct {
 	Scale         []float64
 	ResponseScale float64
 	Noise         linear.Noise
+	// Observations is how many the rows stand for, if they hold trials, counts or repeats.
+	Observations float64
 	// Gaussian promises that samplers are bound only to a Problem from Data.
 	Gaussian bool
 	// Method is "auto", "mcmc" or "exact".

@@ -137,7 +137,7 @@ func prepare(data Data, options Options) (*fit, error) {
 	}
 	plan, err := options.Prior.Plan(prior.Setting{
 		Data: d.Problem, Columns: d.Columns, Kept: d.Kept, Scale: d.Scale, ResponseScale: d.ResponseScale,
-		Noise: noise, Gaussian: model.Gaussian, Method: options.Method,
+		Noise: noise, Observations: model.Observations, Gaussian: model.Gaussian, Method: options.Method,
 		Draws: options.Chains * options.Draws, Cores: options.Cores, Control: options.Control,
 	})
 	return &fit{data, options, model, d, plan}, err

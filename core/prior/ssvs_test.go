@@ -1,0 +1,42 @@
+package prior_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"bayesreg/core/design"
+	"bayesreg/core/family"
+	"bayesreg/core/prior"
+	"bayesreg/core/regression"
+)
+
+// Eight rows stand for 160,000 observations, in which an effect of 0.08 is over ten standard
+// errors. A spike that is sized by the rows would take it for nothing.
+func TestTheDefaultSpikeCountsObservationsAndNotRows(t *testing.T) {
+	const each = 20_000
+	var x, successes, failures, counts []float64
+	for row := range 8 {
+		a, b, c := float64(row&1*2-1), float64(row&2-1), float64(row&4/2-1)
+		odds := math.Exp(0.08*a + 0.5*b)
+		hits := math.Round(each * odds / (1 + odds))
+		x, counts = append(x, a, b, c), append(counts, math.Round(each*odds))
+		successes, failures = append(successes, hits), append(failures, each-hits)
+	}
+	for name, outcome := range map[string]family.Outcome{
+		"binomial":          {Y: successes, Trials: slices.Repeat([]float64{each}, 8)},
+		"bernoulli":         {Y: append(slices.Repeat([]float64{1}, 8), make([]float64, 8)...), Weights: slices.Concat(successes, failures)},
+		"negative_binomial": {Y: counts},
+	} {
+		options := regression.Defaults()
+		options.Prior, options.Family, options.Draws = prior.SSVS{}, name, 100
+		source := design.Dense{Data: slices.Concat(x, x), Rows: len(outcome.Y), Cols: 3, RowStride: 3, ColStride: 1}
+		result, err := regression.Fit(regression.Data{X: source, Outcome: outcome}, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if pip := result.Columns.Averages; pip[0] < 0.5 || pip[2] > 0.5 {
+			t.Errorf("%s: the inclusion probabilities are %v", name, pip)
+		}
+	}
+}
