@@ -36,6 +36,10 @@ func Cases() []Case {
 	for i := range cases {
 		c := &cases[i]
 		c.Family, c.Thin, c.Cost = cmp.Or(c.Family, "gaussian"), cmp.Or(c.Thin, 20), cmp.Or(c.Cost, 1)
+		if ssvs, ok := c.Prior.(prior.SSVS); ok && c.Family == "negative_binomial" {
+			ssvs.SpikeRatio = new(400.0) // the default depends on y, so nothing can be drawn from it
+			c.Prior = ssvs
+		}
 		if slices.Contains(slow, c.Name) {
 			c.Thin *= 3
 		}
@@ -56,9 +60,12 @@ func others() []Case {
 		{Name: "normal.conjugate", Prior: zellnerSiow, N: 10, P: 4, Weighted: true},
 		{Name: "normal.conjugate.binomial", Prior: shifted, Family: "binomial", N: 10, P: 4},
 		{Name: "normal.scan.bernoulli", Prior: prior.Normal{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
+		{Name: "normal.moments", Prior: shifted, N: 6, P: 10, NoiseDF: 5, Moments: true},
 
 		{Name: "spike_slab.enumerated.tall", Prior: prior.SpikeSlab{Slab: fixed}, N: 10, P: 5, Exact: true, Thin: 1},
 		{Name: "spike_slab.enumerated.wide", Prior: prior.SpikeSlab{Slab: fixed}, N: 5, P: 8, Exact: true, Thin: 1},
+		{Name: "spike_slab.integrated.tall", Prior: grouped, N: 12, P: 8, Weighted: true, Exact: true, Thin: 1, Cost: 2},
+		{Name: "spike_slab.integrated.wide", Prior: prior.SpikeSlab{Slab: shifted}, N: 4, P: 5, NoiseDF: 5, Exact: true, Thin: 1, Cost: 2},
 		{Name: "spike_slab.tail", Prior: rare, N: 12, P: 100},
 		{Name: "spike_slab.tail.bernoulli", Prior: rare, Family: "bernoulli", N: 25, P: 100, Cost: 2},
 		{Name: "spike_slab.cached", Prior: prior.SpikeSlab{}, N: 10, P: 200, Cost: 2},
@@ -69,19 +76,25 @@ func others() []Case {
 		{Name: "spike_slab.shifted", Prior: prior.SpikeSlab{Slab: shifted}, N: 10, P: 6, NoiseDF: 5},
 		{Name: "spike_slab.zellner_siow", Prior: prior.SpikeSlab{Slab: zellnerSiow}, N: 12, P: 6, NoIntercept: true},
 		{Name: "spike_slab.many_rows.bernoulli", Prior: prior.SpikeSlab{}, Family: "bernoulli", N: 150, P: 4, Cost: 4},
+		{Name: "spike_slab.automatic", Prior: prior.SpikeSlab{}, N: 8, P: 12, Automatic: true, Cost: 4},
+		{Name: "spike_slab.frequencies", Prior: prior.SpikeSlab{}, Family: "negative_binomial", N: 20, P: 4, Repeats: 4, Cost: 2},
 
 		{Name: "ssvs.enumerated", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: fixed}, SpikeRatio: new(10.0)}, N: 10, P: 5, Exact: true, Thin: 1},
 		{Name: "ssvs.tail", Prior: prior.SSVS{SpikeSlab: rare}, N: 12, P: 60, Cost: 2},
 		{Name: "ssvs.grouped.student_t", Prior: prior.SSVS{SpikeSlab: grouped, SpikeRatio: new(10.0)}, Family: "student_t", N: 12, P: 10, Weighted: true},
 		{Name: "ssvs.shifted", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}, SpikeRatio: new(10.0)}, N: 10, P: 6, NoiseDF: 5},
+		{Name: "ssvs.frequencies", Prior: prior.SSVS{}, Family: "bernoulli", N: 30, P: 4, Repeats: 6, Cost: 2},
 
 		{Name: "lasso.fixed", Prior: prior.Lasso{Penalty: new(2.0)}, N: 10, P: 5, NoIntercept: true},
 		{Name: "lasso.scan", Prior: prior.Lasso{Shape: new(2.0), Rate: new(1e-4)}, N: 180, P: 200, Cost: 10},
 		{Name: "lasso.scan.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
 		{Name: "lasso.sparse.student_t", Prior: prior.Lasso{}, Family: "student_t", N: 12, P: 20, Density: 0.3, Weighted: true},
+		{Name: "lasso.automatic.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 14, P: 4, Automatic: true, Cost: 4},
 
 		{Name: "horseshoe.textbook", Prior: prior.Horseshoe{GlobalScale: new(1.0)}, N: 10, P: 5, NoiseDF: 5},
 		{Name: "horseshoe.regularised", Prior: prior.Horseshoe{SlabScale: new(1.0)}, N: 8, P: 12},
+		{Name: "horseshoe.moments", Prior: prior.Horseshoe{}, N: 8, P: 12, Weighted: true, NoIntercept: true, Moments: true},
+		{Name: "horseshoe.automatic", Prior: prior.Horseshoe{}, N: 8, P: 12, Automatic: true, Cost: 4},
 		{Name: "horseshoe.trade", Prior: prior.Horseshoe{}, N: 15, P: 60, Cost: 3},
 		{Name: "horseshoe.trade.gram", Prior: prior.Horseshoe{}, N: 150, P: 120, Cost: 10},
 		{Name: "horseshoe.sparse.bernoulli", Prior: prior.Horseshoe{}, Family: "bernoulli", N: 20, P: 30, Density: 0.2, Cost: 3},

@@ -13,7 +13,9 @@ func TestEveryCaseGivesOneResultOnAnyCores(t *testing.T) {
 		m := newModel(c, 1)
 		_, y := m.simulate()
 		data, options := m.request(y, 20)
-		options.Chains, options.Thin = 3, 1
+		if !c.Automatic {
+			options.Chains, options.Thin = 3, 1
+		}
 		alone, err := regression.Fit(data, options)
 		must(t, err)
 		options.Cores = 3

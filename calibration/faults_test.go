@@ -1,9 +1,7 @@
 package calibration
 
 import (
-	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -36,25 +34,17 @@ var faults = []struct {
 	},
 }
 
-// TestFaults plants each fault in a copy of its file, which the compiler reads in the file's place.
-// Without -rebuild it only checks that they can still be planted.
+// TestFaults plants each fault in turn. Without -rebuild it only checks that they can still be planted.
 func TestFaults(t *testing.T) {
 	for _, fault := range faults {
 		t.Run(fault.name, func(t *testing.T) {
-			path, before, after := fault.locate(t)
-			if !*rebuild {
+			if fault.locate(t); !*rebuild {
 				return
 			}
-			planted, overlay := filepath.Join(t.TempDir(), "planted.go"), filepath.Join(t.TempDir(), "overlay.json")
-			must(t, os.WriteFile(planted, []byte(before+fault.faulty+after), 0o600))
-			replace, err := json.Marshal(map[string]any{"Replace": map[string]string{path: planted}})
-			must(t, err)
-			must(t, os.WriteFile(overlay, replace, 0o600))
-
 			if text, err := calibrate(os.Args[0], fault.caughtBy, "-simulations=2000"); err != nil {
 				t.Fatalf("%s fails without the fault:\n%s", fault.caughtBy, text)
 			}
-			text, _ := calibrate(compile(t, "-overlay", overlay), fault.caughtBy, "-simulations=2000")
+			text, _ := calibrate(fault.compileWith(t, fault.faulty), fault.caughtBy, "-simulations=2000")
 			if !strings.Contains(text, verdict) {
 				t.Fatalf("the ranks of %s did not show the fault:\n%s", fault.caughtBy, text)
 			}

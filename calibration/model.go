@@ -21,7 +21,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"bayesreg/core/design"
 	"bayesreg/core/prior"
 )
 
@@ -37,8 +36,12 @@ type Case struct {
 	// NoiseDF replaces Jeffreys' prior by 1/σ² ~ Gamma(NoiseDF/2, rate NoiseDF/2).
 	NoiseDF               float64
 	Weighted, NoIntercept bool
-	// Exact asks for enumeration.
-	Exact bool
+	// Moments hands the fit only the moments of the data.
+	Moments bool
+	// Repeats is how often each row of X occurs. Equal rows reach the fit as one, with a frequency.
+	Repeats int
+	// Exact asks for enumeration, and Automatic leaves warm-up and thinning to the fit.
+	Exact, Automatic bool
 	// Thin is the sweeps between draws, which must leave them all but independent.
 	Thin int
 	// Cost divides the number of simulations, if it is set.
@@ -66,7 +69,9 @@ func newModel(c Case, seed uint64) *model {
 		if c.Weighted {
 			m.weights[i] = math.Exp(m.rng.NormFloat64())
 		}
-		if !m.hasSigma() {
+		if first := m.firstCopy(i); first < i {
+			m.offset[i] = m.offset[first]
+		} else if !m.hasSigma() {
 			m.offset[i] = m.rng.NormFloat64() / 2
 		}
 	}
@@ -85,6 +90,9 @@ func newModel(c Case, seed uint64) *model {
 	return m
 }
 
+// firstCopy returns the first row that has the same X and offset.
+func (m *model) firstCopy(row int) int { return row - row%max(m.Repeats, 1) }
+
 // drawX makes neighbouring columns correlated, and gives them unlike scales and means.
 func (m *model) drawX() {
 	const correlation = 0.7
@@ -95,6 +103,8 @@ func (m *model) drawX() {
 		for i := range latent {
 			latent[i] = correlation*latent[i] + math.Sqrt(1-correlation*correlation)*m.rng.NormFloat64()
 			switch {
+			case m.firstCopy(i) < i:
+				column[i] = column[i-1]
 			case m.Ternary:
 				column[i] = min(max(math.Round(latent[i]+1), 0), 2)
 			case m.Density > 0 && distuv.UnitNormal.Survival(latent[i]) > m.Density:
@@ -108,22 +118,6 @@ func (m *model) drawX() {
 			j++
 		}
 	}
-}
-
-func (m *model) source() design.Source {
-	if m.Density == 0 {
-		return design.Dense{Data: m.x.RawMatrix().Data, Rows: m.N, Cols: m.P, RowStride: m.P, ColStride: 1}
-	}
-	x := design.Sparse[int32]{ByRow: true, Rows: m.N, Cols: m.P, Offsets: []int32{0}}
-	for i := range m.N {
-		for j, value := range m.x.RawRowView(i) {
-			if value != 0 {
-				x.Indices, x.Values = append(x.Indices, int32(j)), append(x.Values, value)
-			}
-		}
-		x.Offsets = append(x.Offsets, int32(len(x.Values)))
-	}
-	return x
 }
 
 func (m *model) hasSigma() bool { return m.Family == "gaussian" || m.Family == "student_t" }

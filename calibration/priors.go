@@ -30,7 +30,8 @@ func (m *model) drawCoefficients(p parameters) {
 	case prior.SpikeSlab:
 		m.drawSlab(p, given.Slab, m.drawMembers(p, given), 0.5)
 	case prior.SSVS:
-		ratio := or(given.SpikeRatio, float64(max(m.N*m.N, 20*m.P)))
+		n := float64(m.N) * m.trials()
+		ratio := or(given.SpikeRatio, max(n*n, 20*float64(m.P)))
 		m.drawIndependent(p, func() float64 { return 1 / (ratio * or(given.Slab.Weight, 1)) })
 		m.drawSlab(p, given.Slab, m.drawMembers(p, given.SpikeSlab), 0.5)
 	case prior.Lasso:

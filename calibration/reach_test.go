@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -22,6 +23,7 @@ var algorithms = []struct {
 	{"continuous spike", site{"spikeslab/continuous.go", "c.drawSpikes(false)"}, "ssvs.gaussian.wide"},
 	{"enumeration", site{"spikeslab/enumerated.go", "func (e *enumerated) Sweep() float64 {"}, "spike_slab.enumerated.wide"},
 	{"enumeration of continuous spikes", site{"spikeslab/enumerated.go", "func (e *enumerated) Sweep() float64 {"}, "ssvs.enumerated"},
+	{"enumeration under a learnt weight", site{"spikeslab/integrate.go", "m.draw(s.rng)"}, "spike_slab.integrated.wide"},
 	{"conjugate", site{"spikeslab/full.go", "work := f.Sampler.Sweep()"}, "normal.conjugate"},
 	{"tridiagonal by columns", site{"ridge/sampler.go", "s.drawByColumns()"}, "normal.gaussian.tall"},
 	{"tridiagonal by rows", site{"ridge/sampler.go", "s.drawByRows()"}, "normal.gaussian.wide"},
@@ -37,12 +39,17 @@ var algorithms = []struct {
 	{"cached columns", site{"design/members.go", "dst[i] = values[j]"}, "spike_slab.cached"},
 	{"ternary columns", site{"design/rows.go", "r.ternary.cross(j, members, dst)"}, "spike_slab.ternary"},
 	{"sparse columns", site{"design/members.go", "spread = m.spread"}, "spike_slab.sparse"},
+	{"moments", site{"design/moments.go", "d.Weight = m.Weight"}, "horseshoe.moments"},
+	{"extension of a run", site{"chain/run.go", "r.store.halve(d.chain)"}, "horseshoe.automatic"},
 	{"gamma weights", site{"family/studentt.go", "nu := c.Extra()"}, "lasso.student_t.wide"},
 	{"augmentation", site{"family/standin.go", "omega := max("}, "lasso.bernoulli.wide"},
 	{"calibrated augmentation", site{"family/standin.go", "l.shift[i] -= math.Copysign(size-reach, psi)"}, "normal.negative_binomial.tall"},
 	{"Gaussian approximation", site{"family/standin.go", "return -squaredDistance(eta, q.rows.response"}, "spike_slab.many_rows.bernoulli"},
 	{"stretch", site{"family/stretch.go", "c.proposer.Stretch(factor)"}, "normal.bernoulli.wide"},
 }
+
+// unthinned matches the cases whose statements above run no more often under -longer.
+var unthinned = regexp.MustCompile("enumerated|integrated|automatic|moments")
 
 // TestReach counts how often each statement runs, in runs that differ only after warm-up.
 // Without -rebuild it only checks that the statements are still there.
@@ -62,12 +69,11 @@ func TestReach(t *testing.T) {
 				profile := filepath.Join(t.TempDir(), "profile")
 				text, err := calibrate(program, algorithm.reachedBy, "-simulations=20", fmt.Sprint("-longer=", 1+2*i), "-test.coverprofile="+profile)
 				if err != nil {
-					t.Fatal(text)
+					t.Fatal(err, "\n", text)
 				}
 				counts[i] = executions(t, profile, algorithm.file, 1+strings.Count(before, "\n"))
 			}
-			// Enumeration has no warm-up, and no thinning to lengthen.
-			if counts[1] == 0 || counts[1] <= counts[0] && !strings.Contains(algorithm.reachedBy, "enumerated") {
+			if counts[1] == 0 || counts[1] <= counts[0] && !unthinned.MatchString(algorithm.reachedBy) {
 				t.Errorf("%s does not run it after warm-up: the counts are %v", algorithm.reachedBy, counts)
 			}
 			t.Log(counts)

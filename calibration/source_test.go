@@ -1,6 +1,8 @@
 package calibration
 
 import (
+	"encoding/json"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
@@ -38,9 +40,25 @@ func compile(t *testing.T, flags ...string) string {
 	return program
 }
 
+// compileWith builds this package's tests with the site's text replaced. The change is made in a
+// copy of the file, which the compiler reads in the file's place.
+func (s site) compileWith(t *testing.T, text string) string {
+	t.Helper()
+	path, before, after := s.locate(t)
+	changed, overlay := filepath.Join(t.TempDir(), "changed.go"), filepath.Join(t.TempDir(), "overlay.json")
+	must(t, os.WriteFile(changed, []byte(before+text+after), 0o600))
+	replace, err := json.Marshal(map[string]any{"Replace": map[string]string{path: changed}})
+	must(t, err)
+	must(t, os.WriteFile(overlay, replace, 0o600))
+	return compile(t, "-overlay", overlay)
+}
+
 // calibrate runs one case in a compiled program.
 func calibrate(program, name string, flags ...string) (string, error) {
-	text, err := exec.Command(program, append(flags, "-test.run=^TestCalibration$/^"+name+"$")...).CombinedOutput()
+	text, err := exec.Command(program, append(flags, "-test.v", "-test.run=^TestCalibration$/^"+name+"$")...).CombinedOutput()
+	if err == nil && !strings.Contains(string(text), "PASS: TestCalibration/"+name) {
+		err = errors.New("there is no such case")
+	}
 	return string(text), err
 }
 
