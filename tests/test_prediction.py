@@ -74,6 +74,18 @@ def test_mean_and_its_interval(case):
     np.testing.assert_allclose(found.to_numpy().T, expected, rtol=1e-7, atol=1e-12)
 
 
+@pytest.mark.parametrize("rows", [5, N])
+def test_draws_that_are_mostly_zeros_predict_as_any_others(rng, rows):
+    X = rng.normal(size=(N, 2000))
+    idata = br.fit(X, X[:, 7] + rng.normal(size=N), keep="included", random_seed=0)
+    beta = idata.posterior["beta"].values.reshape(4000, -1)
+    assert beta.shape[1] > 200 > 40 * np.count_nonzero(beta, axis=1).mean()
+    stored = br.inclusion(idata).index.get_indexer(idata.posterior["feature"].values)
+    means = idata.posterior["intercept"].values.reshape(4000, 1) + beta @ X[:rows, stored].T
+    expected = [means.mean(axis=0), *np.quantile(means, [0.025, 0.975], axis=0)]
+    np.testing.assert_allclose(br.predict(idata, X[:rows], "mean").T, expected, atol=1e-12)
+
+
 def test_the_response_interval_holds_its_probability(case):
     found = br.predict(case.idata, case.X, prob=0.8, random_seed=0, **case.values)
     step = 0 if case.family in ("gaussian", "student_t") else 1

@@ -1,12 +1,13 @@
 """A result made ready to meet rows: it reads them as the fit did, and gives their predictor."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 
 from bayesreg import _result
 from bayesreg._data.columns import Column, as_numbers, is_missing
@@ -21,6 +22,9 @@ from bayesreg._warnings import listing
 _ADVICE = "Fill it in, or leave the row out."
 # Rows × draws at a time: few enough to stay in cache, and enough rows to amortise reading β.
 _PREDICTOR_CELLS = 1 << 19
+# Sparse draws of β against dense ones, in multiplications of a dense product. Over a few rows,
+# compressing them would cost more than it saves.
+_NONZERO_COST, _TRANSPOSE_COST, _FEW_ROWS = 12, 50, 50
 
 
 class Fitted:
@@ -146,7 +150,7 @@ class Fitted:
         self, rows: Rows, values: Mapping[str, Floats]
     ) -> Iterator[tuple[slice, Floats, Floats, dict[str, Any]]]:
         """Yield blocks of rows: the slice, η as (row, draw), its mean, and the family's values."""
-        beta = np.ascontiguousarray(self._beta.T) if is_sparse(rows.matrix) else self._beta.T
+        times_beta = self._multiplier(rows)
         width = 1 if is_sparse(rows.matrix) else len(self.features)
         for chunk in row_blocks(len(rows), width):
             design = self.design(rows.take(chunk))
@@ -156,12 +160,25 @@ class Fitted:
             for block in row_blocks(design.shape[0], self.draws, _PREDICTOR_CELLS):
                 where = slice(chunk.start + block.start, chunk.start + block.stop)
                 own = {role: array[where, None] for role, array in values.items()}
-                eta, mean = design[block] @ beta, self._mean(design[block])
+                eta, mean = times_beta(design[block]), self._mean(design[block])
                 eta += self._intercept
                 if "offset" in own:
                     eta += own["offset"]
                     mean += own["offset"][:, 0]
                 yield where, eta, mean, self.scalars | own
+
+    def _multiplier(self, rows: Rows) -> Callable[[Any], Floats]:
+        """Return the quickest way from a block of these rows' design to Xβ, as (row, draw)."""
+        if is_sparse(rows.matrix):
+            beta = np.ascontiguousarray(self._beta.T)
+            return lambda design: np.asarray(design @ beta)
+        nonzero = self._beta != 0
+        work = _NONZERO_COST * np.count_nonzero(nonzero) + _TRANSPOSE_COST * self.draws
+        if len(rows) < _FEW_ROWS or work > nonzero.size:
+            return lambda design: np.asarray(design @ self._beta.T)
+        where = np.divmod(np.flatnonzero(nonzero), nonzero.shape[1])
+        compressed = sparse.csr_array((self._beta[where], where), shape=nonzero.shape)
+        return lambda design: np.ascontiguousarray((compressed @ design.T).T)
 
     def _mean(self, design: Any) -> Floats:
         """Sum each row on its own: a matrix product rounds differently in another batch."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -57,10 +58,11 @@ def likeliest_models(idata: Result, terms: Terms, k: int) -> dict[tuple[int, ...
     check_count("k", k)
     enumerated = has_group(idata, "models")
     models = terms.models(idata, "models" if enumerated else "posterior")
-    rows = np.split(models.indices, models.indptr[1:-1])
+    held = models.indices.tolist()
+    rows = [tuple(held[start:stop]) for start, stop in pairwise(models.indptr.tolist())]
     masses = group(idata, "models")["probability"].to_numpy() if enumerated else np.ones(len(rows))
     totals: defaultdict[tuple[int, ...], float] = defaultdict(float)
     for row, mass in zip(rows, masses.tolist(), strict=True):
-        totals[tuple(row.tolist())] += mass
+        totals[row] += mass
     best = sorted(totals, key=lambda model: -totals[model])[:k]
     return {model: totals[model] / (1 if enumerated else len(rows)) for model in best}

@@ -1,13 +1,17 @@
 """The table that describes a fit."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-import xarray as xr
+from numpy.typing import NDArray
 
 from . import _native
 from ._arguments import check_probability
-from ._result import Result, group, settings
+from ._result import Result, group, settings, stored_positions
 from ._terms import feature_stats
+
+_FIGURES = ["mean", "sd", "hdi_low", "hdi_high", "ess", "r_hat"]
 
 
 def summary(idata: Result, prob: float = 0.95) -> pd.DataFrame:
@@ -22,49 +26,54 @@ def summary(idata: Result, prob: float = 0.95) -> pd.DataFrame:
     check_probability("prob", prob)
     stats = feature_stats(idata)
     posterior = group(idata, "posterior")
-    features = [_describe_features(idata, stats, prob)] if "beta" in posterior else []
-    scalars = [
-        _describe(draws, pd.Index([f"{name} (model)" if name in stats.index else name]), prob)
-        for name, draws in posterior.data_vars.items()
+    scalars = {
+        f"{name} (model)" if name in stats.index else name: draws.to_numpy()
+        for name, draws in posterior.data_vars.variables.items()
         if draws.dims == ("chain", "draw")
-    ]
-    return pd.concat([*features, *scalars]).rename_axis(None)
-
-
-def _describe(draws: xr.DataArray, index: pd.Index, prob: float) -> pd.DataFrame:
-    figures = _native.summarize(draws.to_numpy(), prob=prob)
-    table = pd.DataFrame(figures._asdict(), index=index).rename(columns={"ess_bulk": "ess"})
-    return table[["mean", "sd", "hdi_low", "hdi_high", "ess", "r_hat"]]
-
-
-def _describe_features(idata: Result, stats: pd.DataFrame, prob: float) -> pd.DataFrame:
-    beta = group(idata, "posterior")["beta"]
-    count = beta.sizes["chain"] * beta.sizes["draw"]
-
+    }
     # A feature that is not stored is zero in every draw.
-    features = _describe(beta, beta.indexes["feature"], prob).reindex(stats.index)
-    zero = {"mean": 0.0, "sd": 0.0, "hdi_low": 0.0, "hdi_high": 0.0, "ess": float(count)}
-    features.loc[~stats.index.isin(beta.indexes["feature"]), list(zero)] = list(zero.values())
-    if "pip" in stats:
-        features = features.join(_describe_inclusion(idata, stats["pip"], count))
-    if "shrinkage" in stats:
-        features["shrinkage"] = stats["shrinkage"]
-    return features
+    count = posterior.sizes["chain"] * posterior.sizes["draw"]
+    figures = np.tile([0, 0, 0, 0, count, np.nan], (len(stats) + len(scalars), 1))
+    if scalars:
+        figures[len(stats) :] = _describe(np.stack([*scalars.values()], axis=-1), prob)
+    extra = {}
+    if "beta" in posterior:
+        stored = stored_positions(idata)
+        figures[stored] = _describe(posterior["beta"].to_numpy(), prob)
+        if "pip" in stats:
+            extra = _describe_inclusion(idata, stats["pip"].to_numpy(), stored, count)
+        if "shrinkage" in stats:
+            extra["shrinkage"] = stats["shrinkage"].to_numpy()
+    blank = np.full(len(scalars), np.nan)
+    return pd.DataFrame(
+        np.column_stack([figures, *(np.append(values, blank) for values in extra.values())]),
+        index=pd.Index([*stats.index.tolist(), *scalars]),
+        columns=[*_FIGURES, *extra],
+    )
 
 
-def _describe_inclusion(idata: Result, pip: "pd.Series[float]", count: int) -> pd.DataFrame:
+def _describe(draws: NDArray[Any], prob: float) -> NDArray[np.float64]:
+    found = _native.summarize(draws, prob=prob)
+    columns = found.mean, found.sd, found.hdi_low, found.hdi_high, found.ess_bulk, found.r_hat
+    return np.column_stack(columns)
+
+
+def _describe_inclusion(
+    idata: Result, pip: NDArray[np.float64], stored: NDArray[np.intp], count: int
+) -> dict[str, NDArray[np.float64]]:
     posterior = group(idata, "posterior")
-    stored = posterior.indexes["feature"]
     included = posterior["included"].to_numpy()
     total = np.sum(posterior["beta"].to_numpy(), axis=(0, 1), where=included.astype(bool))
-    mean_if_included = pd.Series(total, stored) / included.sum(axis=(0, 1), dtype=np.int64)
+    times = included.sum(axis=(0, 1), dtype=np.int64)
+    mean_if_included = np.full(len(pip), np.nan)
+    mean_if_included[stored] = total / np.where(times > 0, times, np.nan)
 
-    table = pd.DataFrame({"pip": pip, "pip_mcse": 0.0})
+    error = np.zeros(len(pip))
     if not settings(idata).get("exact"):
         # This is the error of the share of draws that hold the feature. Rao-Blackwellising
         # lowers the error of pip, by an amount that the draws cannot show, so it errs high.
         # Ranks change nothing in a two-valued quantity: its bulk ESS is that of its mean.
-        ess = pd.Series(_native.summarize(included).ess_bulk, stored)
-        variance = (pip * (1 - pip)).clip(lower=0)
-        table["pip_mcse"] = np.sqrt(variance / ess.reindex(pip.index, fill_value=count))
-    return table.assign(mean_if_included=mean_if_included)
+        ess = np.full(len(pip), float(count))
+        ess[stored] = _native.summarize(included).ess_bulk
+        error = np.sqrt((pip * (1 - pip)).clip(min=0) / ess)
+    return {"pip": pip, "pip_mcse": error, "mean_if_included": mean_if_included}

@@ -128,7 +128,9 @@ class Table:
         """Return numeric columns as a matrix: a view, if the frame holds them as one block."""
         positions = self.locate(names)
         if positions and self._plain[positions].all():
-            return self.frame.iloc[:, _as_slice(positions) or positions].to_numpy(dtype=np.float64)
+            chosen = _as_slice(positions) or positions
+            block = self.frame if names == self.names else self.frame.iloc[:, chosen]
+            return block.to_numpy(dtype=np.float64)
         matrix = np.empty((len(self), len(names)), order="F")
         for j, name in enumerate(names):
             matrix[:, j] = self._held_numbers(name)
