@@ -71,12 +71,13 @@ def test_a_row_alone_gets_its_own_columns_back_through_json(frame, terms):
 
 
 def test_each_term_enters_and_leaves_whole(frame):
-    idata = br.fit("y ~ bs(z, df=4) + g + x", data=frame, random_seed=0)
+    prior = br.SpikeSlab(inclusion=0.5, slab=br.Normal(weight=20))  # so that idle terms enter often
+    idata = br.fit("y ~ bs(z, df=4) + g + x", data=frame, prior=prior, method="mcmc", random_seed=0)
     terms = idata.feature_stats["term"].to_numpy()
     assert list(terms) == ["bs(z, df=4)"] * 4 + ["g"] * 2 + ["x"]
     for term in ("bs(z, df=4)", "g"):
         included = idata.posterior["included"].to_numpy()[..., terms == term]
-        assert included.any()
+        assert 0 < included.mean() < 1
         assert (included == included[..., :1]).all()
 
 

@@ -15,6 +15,8 @@ import bayesreg as br
 pytestmark = pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
 
 PRIORS = ["Normal", "SpikeSlab", "SSVS", "Lasso", "Horseshoe"]
+# On few columns, SpikeSlab enumerates unless it is told not to.
+RUNS = [*((name, "auto") for name in PRIORS), ("SpikeSlab", "mcmc")]
 # Correct code fails one of this file's 3,000 comparisons with probability 0.001 at most.
 Z = stats.norm.isf(0.001 / 3000 / 2)
 
@@ -157,10 +159,10 @@ def importance_sample(name, R, n, rng, count=20_000):
 
 
 @pytest.mark.parametrize("data", DATA)
-@pytest.mark.parametrize("name", PRIORS)
-def test_default_priors_match_importance_sampling(data, name, rng):
+@pytest.mark.parametrize(("name", "method"), RUNS)
+def test_default_priors_match_importance_sampling(data, name, method, rng):
     X, y = data()
-    R, idata = root(X, y), br.fit(X, y, prior=getattr(br, name)(), random_seed=0)
+    R, idata = root(X, y), br.fit(X, y, prior=getattr(br, name)(), method=method, random_seed=0)
     weights, beta, sigma = importance_sample(name, R, len(y), rng)
     effective = 1 / (weights @ weights)
     assert effective > 50, "the reference is too rough to judge by"
@@ -187,10 +189,10 @@ def perfect(shape):
 
 
 @pytest.mark.parametrize("shape", ["full", "deficient", "wide"])
-@pytest.mark.parametrize("name", PRIORS)
-def test_a_perfect_fit_is_found(shape, name):
+@pytest.mark.parametrize(("name", "method"), RUNS)
+def test_a_perfect_fit_is_found(shape, name, method):
     X, y = perfect(shape)
-    idata = br.fit(X, y, prior=getattr(br, name)(), random_seed=0)
+    idata = br.fit(X, y, prior=getattr(br, name)(), method=method, random_seed=0)
     beta, sigma = flat(idata, "beta"), flat(idata, "sigma")
     residuals = y - flat(idata, "intercept")[:, None] - beta @ X.T
     # Whatever σ is, every draw's residuals are of its size.

@@ -254,7 +254,7 @@ def test_refusals_name_their_cause_and_leave_no_figure(data, spike, horseshoe):
     for call, message in [
         (lambda: br.plot_inclusion(horseshoe), "SpikeSlab or SSVS"),
         (lambda: br.plot_conditional(horseshoe), "SpikeSlab or SSVS"),
-        (lambda: br.plot_shrinkage(spike), "Only Lasso, Horseshoe and Normal"),
+        (lambda: br.plot_shrinkage(spike), "SpikeSlab selects features"),
         (lambda: br.plot_conditional(spike, "age"), "no feature 'age'"),
         (lambda: br.plot_coefficients([]), "no fits"),
         (lambda: br.plot_predictive(spike, X, y[:5]), "y has 5 values"),

@@ -40,7 +40,7 @@ def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
 
 def _convergence_message(found: _native.Fit, labels: list[object]) -> str:
     """Say how far the chains fell short. `labels` names the verdict's worst quantities."""
-    verdict = found.verdict
+    verdict, thin, tune = found.verdict, 4 * found.thin, max(4 * found.tune, 100)
     figures = {
         f"R-hat is up to {verdict.r_hat:.3f} (the aim is below 1.01)": verdict.r_hat,
         f"ESS is down to {verdict.ess:.0f} (the aim is {verdict.target_ess:.0f})": verdict.ess,
@@ -50,5 +50,5 @@ def _convergence_message(found: _native.Fit, labels: list[object]) -> str:
         f"The chains have not converged for {listing(labels, len(labels))}"
         + (f" and {more:,} more" if more > 0 else "")
         + "".join(f"; {text}" for text, value in figures.items() if not math.isnan(value))
-        + f". To run four times as long, pass thin={4 * found.thin}, tune={max(4 * found.tune, 100)}."
+        + f". To run four times as long, pass thin={thin}, tune={tune}."
     )

@@ -70,8 +70,8 @@ def fit(
     missing
         "raise", or "drop" to leave out rows with a missing or infinite value.
     method
-        "mcmc", or "exact" to enumerate every model of `SpikeSlab` or `SSVS` (Gaussian, a fixed
-        slab weight, up to 25 terms). "auto" takes the faster.
+        "mcmc", or "exact" to enumerate every model of a Gaussian `SpikeSlab` (up to 16 terms), or
+        of `SpikeSlab` or `SSVS` with a fixed slab weight (up to 25). "auto" takes the faster.
     draws, chains
         How many draws to keep from each of how many chains.
     tune, thin

@@ -39,9 +39,12 @@ def sample_posterior_predictive(
     if fitted.family.has_sigma:
         rows, values, obs = _with_positive_weight(rows, values, obs)
     require_room_for_rows("Predictive draws", len(rows), fitted.draws)
-    draws = np.empty((fitted.draws, len(rows)), float if fitted.family.has_sigma else np.int64)
+    draws = np.empty((fitted.draws, len(rows)))
     for where, eta, _, own in fitted.predictors(rows, values):
-        draws[:, where] = fitted.family.draw(rng, eta, own).T
+        drawn = fitted.family.draw(rng, eta, own)
+        if drawn.dtype != draws.dtype:  # the first block shows that the family draws counts
+            draws = np.empty_like(draws, drawn.dtype)
+        draws[:, where] = drawn.T
     return _result.with_groups(idata, posterior_predictive=_by_observation(fitted, draws, obs))
 
 

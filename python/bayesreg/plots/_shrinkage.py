@@ -26,14 +26,14 @@ def plot_shrinkage(idata: Result, *, top: int = 15, ax: Axes | None = None) -> A
     check_count("top", top)
     require_features(idata)
     stats, kind = feature_stats(idata), settings(idata)["prior"].get("kind")
-    if kind not in _DENSITIES:
+    if "shrinkage" not in stats:
         raise ValueError(
-            "Only Lasso, Horseshoe and Normal have shrinkage factors, and this fit's prior is "
-            f"{prior_name(idata)}. Try plot_inclusion."
+            f"{prior_name(idata)} selects features, so it has no shrinkage factors. "
+            "Try plot_inclusion, or fit with Lasso, Horseshoe or Normal."
         )
     stats = stats.query("column_squares > 0").sort_values("shrinkage", kind="stable")
     shown, others = stats.iloc[:top], stats["shrinkage"].iloc[top:]
-    prior_density, densities = _DENSITIES[kind](idata, stats, shown)
+    prior_density, densities = _DENSITIES.get(kind, _mean_factors)(idata, stats, shown)
 
     last_row = [f"{len(others):,} more"] if len(others) else []
     ax = prepare_rows(ax, ["prior", *shown.index, *last_row], row_height=0.32)
@@ -68,10 +68,17 @@ def _shared_factor(
     idata: Result, stats: pd.DataFrame, shown: pd.DataFrame
 ) -> tuple[Floats, list[Floats]]:
     """Do the same for `Normal`, whose κ is weight / (weight + n) or else fixed by the prior."""
-    if "weight" in group(idata, "posterior"):
-        weight = flat_draws(idata, "weight")
-        shared = _binned(weight / (weight + settings(idata)["n"]))
-        return shared, [shared] * len(shown)
+    if "weight" not in group(idata, "posterior"):
+        return _mean_factors(idata, stats, shown)
+    weight = flat_draws(idata, "weight")
+    shared = _binned(weight / (weight + settings(idata)["n"]))
+    return shared, [shared] * len(shown)
+
+
+def _mean_factors(
+    idata: Result, stats: pd.DataFrame, shown: pd.DataFrame
+) -> tuple[Floats, list[Floats]]:
+    """Do the same from each κ's mean, which is all that every prior reports."""
     return _binned(stats["shrinkage"]), [_binned([kappa]) for kappa in shown["shrinkage"]]
 
 
