@@ -2,14 +2,24 @@
 
 from pathlib import Path
 
+# On a new machine ArviZ writes a file as it is imported, and two processes that do so at once can
+# fail. Imported here, it has done so before any worker starts.
+import arviz  # noqa: F401
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=15)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+    database=None,
+    max_examples=15,
+)
 settings.load_profile("seeded")
 
 

@@ -2,15 +2,15 @@
 
 import os
 import signal
-import threading
-import time
 from itertools import pairwise
 
+import dask
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from dask.callbacks import Callback
 from distributed import Client, LocalCluster
 from same_fits import EXACT, assert_same_draws
 
@@ -40,8 +40,13 @@ def partitioned(frame):
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, processes=True, **options) as cluster:
+    # Any free ports, and no limits that a small or busy machine could reach.
+    ports = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    workers = {"n_workers": 2, "threads_per_worker": 1, "processes": True, "memory_limit": 0}
+    with (
+        dask.config.set({"distributed.comm.timeouts": {"connect": "300s", "tcp": "300s"}}),
+        LocalCluster(scheduler_kwargs={"dashboard": False}, **ports, **workers) as cluster,
+    ):
         yield cluster
 
 
@@ -49,9 +54,11 @@ def cluster():
 def client(cluster):
     with Client(cluster) as client:
         yield client
+        client.wait_for_workers(2, timeout=300)  # so that the cluster never closes in mid-restart
 
 
-@pytest.mark.filterwarnings("error")
+# The collector may close an earlier test's socket here, which is not this test's warning.
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning", "ignore::pytest.PytestWarning")
 def test_partitions_are_predicted_as_the_same_rows_in_memory(frame):
     idata = br.fit("sales ~ price + region", data=frame, weights="w", offset="store", **EXACT)
     found = br.predict(idata, partitioned(frame), random_seed=0, offset=frame.store.to_numpy())
@@ -139,17 +146,26 @@ def test_refusals(frame, call, message):
         call(partitioned(frame))
 
 
-def test_ctrl_c_abandons_the_remaining_partitions(frame):
-    started, main = [], threading.main_thread().ident
+def test_ctrl_c_abandons_the_remaining_partitions(frame, request):
+    # A process that was started in the background inherits an ignored SIGINT.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+    started, part = [], frame[["price", "sales"]]
 
     def load(k):
         started.append(k)
-        if len(started) == 1:
-            signal.pthread_kill(main, signal.SIGINT)
-        time.sleep(0.05)
-        return frame[["price", "sales"]]
+        return part
 
-    lazy = dd.from_map(load, range(500), meta=frame[["price", "sales"]][:0])
-    with pytest.raises(KeyboardInterrupt):
+    def press_ctrl_c(*_):
+        """The scheduler calls this in the main thread, whenever a task has ended."""
+        if started:
+            signal.raise_signal(signal.SIGINT)
+
+    lazy = dd.from_map(load, range(100), meta=part[:0])
+    with (
+        dask.config.set(scheduler="threads", num_workers=2),
+        Callback(posttask=press_ctrl_c),
+        pytest.raises(KeyboardInterrupt),
+    ):
         br.fit(lazy, "sales")
-    assert len(started) < 500
+    assert 1 <= len(started) <= 2

@@ -24,6 +24,11 @@ def simulate(seed=0, n=50, p=4):
     return X, 2 + X[:, 0] + 0.3 * X[:, -1] + rng.normal(size=n)
 
 
+def count(caught):
+    """Count the package's warnings. The collector may raise others at any moment."""
+    return sum(issubclass(warning.category, br.BayesregWarning) for warning in caught)
+
+
 @every_prior
 def test_the_result_has_the_variables_of_its_prior(prior):
     posterior = br.fit(*simulate(), prior=prior, draws=600, chains=3, random_seed=0).posterior
@@ -54,7 +59,7 @@ def test_constant_columns_are_left_out_with_one_warning(prior):
     table = pd.DataFrame({"one": 1.0, "tiny": X[:, 0] * 1e-12, "tenth": 0.1, "only": "level"})
     with pytest.warns(br.DataWarning, match=r"constant.*'one', 'tenth', 'only\[level\]'") as caught:
         idata = br.fit(table, y, prior=prior, random_seed=0)
-    assert len(caught) == 1
+    assert count(caught) == 1
     mean = idata.posterior["beta"].mean(["chain", "draw"]).to_numpy()
     np.testing.assert_allclose(mean, [0, 1e12, 0, 0], rtol=0.4)
     if "pip" in idata.feature_stats:
@@ -69,7 +74,7 @@ def test_identical_columns_share_their_inclusion_unless_their_priors_differ():
     with pytest.warns(br.DataWarning, match="identical: 'x4' = 'x0', 'x5' = 'x0'") as caught:
         idata = br.fit(X, y, prior=prior, method="mcmc", random_seed=0)
     pip = br.inclusion(idata)
-    assert len(caught) == 1
+    assert count(caught) == 1
     assert np.isfinite(idata.posterior["beta"]).all()
     assert pip["x0"] == pip["x4"] > 2 * pip["x5"]
 
@@ -138,7 +143,7 @@ def test_chains_that_fall_short_raise_one_warning_that_names_terms():
         br.ConvergenceWarning, match=r"not converged for .*'(tau|sigma|x\d+)'"
     ) as caught:
         br.fit(X, y, prior=br.Horseshoe(), tune=0, thin=1, draws=100, random_seed=0)
-    assert len(caught) == 1
+    assert count(caught) == 1
 
 
 @pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
@@ -165,7 +170,7 @@ def test_chains_stuck_in_different_models_raise_one_warning_that_names_terms(rng
         idata = br.fit(
             X, y, prior=prior, method="mcmc", chains=16, draws=100, tune=1000, thin=1, random_seed=0
         )
-    assert len(caught) == 1
+    assert count(caught) == 1
     assert {0, 1} <= set(idata.posterior["included"].sel(feature="a").mean("draw").values)
 
 

@@ -137,7 +137,7 @@ def test_missing_values_are_named_or_dropped(frame, y, hole, dtype, columns):
     y[[5, 6]], weights[9] = np.nan, np.nan
     with pytest.warns(br.DataWarning, match="Dropped 3 of 60 rows") as caught:
         idata = br.fit(table, y, weights=weights, missing="drop", random_seed=0)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [w.filename for w in caught if w.category is br.DataWarning] == [__file__]
     kept = np.delete(np.arange(N), [5, 6, 9])
     np.testing.assert_array_equal(idata.observed_data["obs"], kept)
     expected = beta(frame[columns].iloc[kept], y[kept], weights=weights[kept])

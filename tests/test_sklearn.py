@@ -21,7 +21,7 @@ def data(rng):
 
 @pytest.mark.filterwarnings("ignore::bayesreg.BayesregWarning", "ignore:No features were selected")
 @parametrize_with_checks(
-    [cls(draws=20, chains=1) for cls in (BayesianRegressor, BayesianClassifier)]
+    [cls(draws=20, chains=1, random_state=0) for cls in (BayesianRegressor, BayesianClassifier)]
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
