@@ -5,9 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
+	"bayesreg/core/design"
+	"bayesreg/core/family"
 	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
 	"bayesreg/core/random"
+	"bayesreg/core/regression"
 )
 
 // Under a Gamma of shape 2, the oracle's own grid is good to rounding.
@@ -32,6 +37,26 @@ func TestALearntWeightIsIntegratedToRounding(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// Half a million times the rounding in the residual must not pass for evidence.
+func TestAPerfectFitToAMillionRowsTakesNoSpareColumn(t *testing.T) {
+	const rows, columns = 1_000_000, 6
+	rng, x, y := random.New(1, 0), make([]float64, rows*columns), make([]float64, rows)
+	for i := range x {
+		x[i] = rng.NormFloat64()
+	}
+	for i := range y {
+		y[i] = x[i*columns] + 2*x[i*columns+1]
+	}
+	source := design.Dense{Data: x, Rows: rows, Cols: columns, RowStride: columns, ColStride: 1}
+	result, err := regression.Fit(regression.Data{X: source, Outcome: family.Outcome{Y: y}}, regression.Defaults())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if pip := result.Columns.Averages; result.Algorithm != "enumeration" || !floats.EqualApprox(pip, []float64{1, 1, 0, 0, 0, 0}, 1e-5) {
+		t.Errorf("%s gives the inclusion probabilities %v", result.Algorithm, pip)
 	}
 }
 

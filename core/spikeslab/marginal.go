@@ -27,14 +27,17 @@ type marginal struct {
 func (m *marginal) logDensity(x float64) (f, excess, residual float64) {
 	excess = math.Exp(x)
 	logRatio, residual := m.at(m.floor, excess)
-	return x + (m.shape-1)*math.Log(m.floor+excess) - m.rate*excess + logRatio + m.noise.LogLikelihood(residual), excess, residual
+	return x + (m.shape-1)*math.Log(m.floor+excess) - m.rate*excess + logRatio + m.logLikelihood(residual), excess, residual
 }
+
+// logLikelihood is relative to that of no residual, which keeps it precise under a strong prior on σ.
+func (m *marginal) logLikelihood(residual float64) float64 { return m.noise.LogRatio(0, -residual) }
 
 // logMassBelow bounds the logarithm of the mass below x, by each factor's largest value there.
 func (m *marginal) logMassBelow(x float64) float64 {
 	excess := math.Exp(x)
 	logRatio, _ := m.at(m.floor, excess)
-	return x + max((m.shape-1)*math.Log(m.floor), (m.shape-1)*math.Log(m.floor+excess)) + logRatio + m.noise.LogLikelihood(m.residual)
+	return x + max((m.shape-1)*math.Log(m.floor), (m.shape-1)*math.Log(m.floor+excess)) + logRatio + m.logLikelihood(m.residual)
 }
 
 // integrate returns the logarithm of the whole mass, and finds the bounds that draw needs.

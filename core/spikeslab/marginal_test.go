@@ -23,7 +23,7 @@ func TestAwkwardMarginalsMatchAFineGrid(t *testing.T) {
 	for name, m := range map[string]marginal{
 		"no columns":      {spectrum: spectrum{residual: 50}, noise: noise(50), shape: 0.5, rate: 0.5, floor: 5e-11},
 		"a flat prior":    {spectrum: spectrum{residual: 50}, noise: noise(50), shape: 1e-12, rate: 1e-12, floor: 5e-11},
-		"a perfect fit":   {spectrum: fitted(3, 1e5, 1e5, -1e-11), noise: noise(1e5), shape: 0.5, rate: 1.0 / 6, floor: 1e-7},
+		"a perfect fit":   {spectrum: fitted(3, 1e5, 1e5, 0), noise: noise(1e5), shape: 0.5, rate: 1.0 / 6, floor: 1e-7},
 		"two modes":       {spectrum: fitted(1, 50, 10, 40), noise: noise(50), shape: 0.6, rate: 1e-5, floor: 5e-11},
 		"many columns":    {spectrum: fitted(64, 200, 150, 50), noise: noise(200), shape: 0.5, rate: 1.0 / 128, floor: 2e-10},
 		"a sharp prior":   {spectrum: fitted(4, 100, 99, 1), noise: noise(100), shape: 100, rate: 1, floor: 1e-10},

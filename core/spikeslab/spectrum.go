@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"bayesreg/core/linalg"
@@ -34,36 +35,47 @@ func newSpectrum(problem linear.Problem, slab subset.Slab, columns []int, floor 
 	n, _ := problem.Dims()
 	k := len(columns)
 	s := spectrum{columns: columns, axes: make([]axis, k)}
-	if s.residual, _, _ = problem.Sums(); k == 0 {
-		return s, true
-	}
-	gram, response := mat.NewSymDense(k, nil), make([]float64, k)
+	// The mode at the floor starts at the slab's mean.
+	gram, response, mode := make([]float64, k*k), make([]float64, k), make([]float64, k)
 	for i, j := range columns {
-		row := gram.RawSymmetric().Data[i*k:][:k]
-		problem.Cross(j, columns, row)
-		row[i], response[i] = problem.Square(j), problem.Response(j)
+		problem.Cross(j, columns, gram[i*k:])
+		gram[i*k+i], response[i] = problem.Square(j), problem.Response(j)
 		if slab.Mean != nil {
-			for l, entry := range row {
-				response[i] -= entry * slab.Mean[columns[l]]
-			}
-			s.residual -= slab.Mean[j] * (problem.Response(j) + response[i])
+			mode[i] = slab.Mean[j]
 		}
 	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(gram, true) {
-		task.Fail(fmt.Errorf("%w: a model has no eigenvalues", task.ErrInternal))
-	}
-	s.basis = mat.DenseCopyOf(eigen.RawQ().T()).RawMatrix().Data
-	for i, value := range eigen.RawValues() {
-		value = max(value, 0)
+	unexplained := make([]float64, k)
+	linalg.Project(unexplained, gram, k, mode)
+	floats.SubTo(unexplained, response, unexplained)
+
+	var values []float64
+	values, s.basis = eigen(gram, k)
+	for i, value := range values {
+		value, vector := max(value, 0), s.basis[i*k:][:k]
 		prior := 1 + slab.Coupling*(value-float64(n))
 		if prior < subset.RankTolerance {
 			return s, false
 		}
-		a := axis{prior, value + floor*prior, linalg.Dot(response, s.basis[i*k:])}
-		s.axes[i], s.residual = a, s.residual-a.response*a.response/a.posterior
+		a := axis{prior, value + floor*prior, linalg.Dot(vector, unexplained)}
+		step := a.response / a.posterior
+		linalg.Axpy(step, vector, mode)
+		s.axes[i], s.residual = a, s.residual+floor*prior*step*step
 	}
+	yy, _, _ := problem.Sums()
+	s.residual = max(s.residual+residualSquares(yy, response, gram, mode), 0)
 	return s, true
+}
+
+// eigen returns the eigenvalues of a symmetric matrix, and its eigenvectors as rows.
+func eigen(matrix []float64, order int) (values, vectors []float64) {
+	if order == 0 {
+		return nil, nil
+	}
+	var factors mat.EigenSym
+	if !factors.Factorize(mat.NewSymDense(order, matrix), true) {
+		task.Fail(fmt.Errorf("%w: a model has no eigenvalues", task.ErrInternal))
+	}
+	return factors.RawValues(), mat.DenseCopyOf(factors.RawQ().T()).RawMatrix().Data
 }
 
 // at returns ½·log(|P|/|A|) and R. R is a sum of positive terms, and so is smooth in the weight
@@ -75,7 +87,7 @@ func (s *spectrum) at(floor, excess float64) (logRatio, residual float64) {
 		ratio.Times((floor + excess) * share)
 		rise += share * a.response * a.response / a.posterior
 	}
-	return ratio.Value() / 2, max(s.residual, 0) + excess*rise
+	return ratio.Value() / 2, s.residual + excess*rise
 }
 
 // drawBeta sets dst to the members' β − mean, given σ and the weight. It overwrites scratch.
