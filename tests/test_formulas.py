@@ -114,6 +114,14 @@ def test_names_that_look_like_syntax(frame):
     np.testing.assert_allclose(inputs.data.X.T, [frame.z, np.log(frame.z), np.log(frame.k)])
 
 
+@pytest.mark.parametrize("name", ["area m²", "class", "µg", "men's {size}", "2024", "a\\b"])
+def test_any_name_may_be_quoted_anywhere(frame, name):
+    table = frame[["x", "z", "y"]].rename(columns={"z": name})
+    inputs = read_inputs(f"y ~ . - `{name}` + np.log(`{name}`) + x:`{name}`", data=table)
+    assert inputs.features.names == ["x", f"np.log(`{name}`)", f"x:{name}"]
+    np.testing.assert_allclose(inputs.data.X.T, [frame.x, np.log(frame.z), frame.x * frame.z])
+
+
 def test_minus_one_removes_the_intercept(frame):
     assert "intercept" not in br.fit("y ~ x - 1", data=frame, random_seed=0).posterior
 
@@ -132,6 +140,7 @@ def test_the_callers_numbers_are_frozen_in_the_result(frame):
     ("formula", "message"),
     [
         ("y ~ print(x)", "Compute it as a column"),
+        ("y ~ x.dt.year", "Compute it as a column"),
         ("y ~ lag(x)", "Compute it as a column"),
         ("y ~ np.cumsum(x)", "Compute it as a column"),
         ("y ~ I(x * frame)", "put its values in a column"),

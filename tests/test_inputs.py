@@ -296,6 +296,7 @@ BAD = {
     "weights are all zero": lambda X, y: {"weights": 0},
     "repeated: 'a'": lambda X, y: {"X": pd.DataFrame(X, columns=list("aba"))},
     "needs its columns in a data frame": lambda X, y: {"X": "y ~ x", "y": None},
+    "A formula goes first": lambda X, y: {"X": pd.DataFrame(X), "y": "y ~ x"},
     "not NoneType": lambda X, y: {"X": None},
     "y is missing": lambda X, y: {"y": None},
     'family="bernoulli"': lambda X, y: {"y": ["no", "yes"] * 30},

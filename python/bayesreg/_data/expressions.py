@@ -70,10 +70,15 @@ class UnsupportedError(ValueError):
         )
 
 
+def replace_quoted(text: str, replacement: Callable[[str], str]) -> str:
+    """Replace each `quoted name` that is not inside a string."""
+    tokens = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`([^`]*)`"""
+    return re.sub(tokens, lambda found: found[1] or replacement(found[2]), text)
+
+
 def parse(expression: str) -> ast.expr:
     """Return the syntax tree, with each `quoted name` read as Q("quoted name")."""
-    tokens = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`([^`]*)`"""
-    source = re.sub(tokens, lambda found: found[1] or f"Q({found[2]!r})", expression)
+    source = replace_quoted(expression, lambda name: f"Q({name!r})")
     try:
         return ast.parse(source.strip(), mode="eval").body
     except (SyntaxError, RecursionError, MemoryError) as error:

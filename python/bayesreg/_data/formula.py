@@ -1,9 +1,12 @@
 """Parse a formula into terms, with formulaic."""
 
+import ast
 import inspect
 import re
 from collections.abc import Collection, Mapping
+from keyword import iskeyword
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 from formulaic import Formula, SimpleFormula
@@ -11,32 +14,61 @@ from formulaic.errors import FormulaicError
 
 from bayesreg._data.columns import plain_level
 from bayesreg._data.encoding import Factor, Model
-from bayesreg._data.expressions import CONTRASTS, UnsupportedError, functions, parse, variables
+from bayesreg._data.expressions import (
+    CONTRASTS,
+    UnsupportedError,
+    functions,
+    parse,
+    replace_quoted,
+    variables,
+)
 from bayesreg._data.tables import Table
 from bayesreg._warnings import listing
 
-# formulaic would take a column named 1 for the intercept, so it parses under this name.
-_ONE = "column named one"
+
+class _Aliases:
+    """Plain names that stand for the `quoted names` of a formula while formulaic parses it.
+
+    It would take `1` for the intercept, and inside a call it cannot read `class` or `m²`.
+    """
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self.of: dict[str, str] = {}
+
+    def hide(self, name: str) -> str:
+        if name.isidentifier() and not iskeyword(name) and is_normalized("NFKC", name):
+            return f"`{name}`"
+        if name not in self.of:
+            self.of[name] = f"_quoted{len(self.names)}_"
+            self.names.append(name)
+        return self.of[name]
+
+    def restore(self, text: str, form: str) -> str:
+        return re.sub(r"_quoted(\d+)_", lambda found: form.format(self.names[int(found[1])]), text)
 
 
 def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model:
     """Parse `formula`. Its `.` stands for the columns that are not the response or `reserved`."""
-    available = [_ONE if name == "1" else name for name in table.names if name not in reserved]
-    formula = formula.replace("`1`", f"`{_ONE}`")
+    aliases = _Aliases()
+    formula = replace_quoted(formula, aliases.hide)
+    aliases.hide("1")  # which the dot may bring in
+    available = [aliases.of.get(name, name) for name in table.names if name not in reserved]
     try:
         parsed = Formula(formula, _context={"__formulaic_variables_available__": available})
     except (FormulaicError, SyntaxError) as error:
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # without a terminal's colours
+        cause = aliases.restore(cause, "{}")
         raise ValueError(
             f"Cannot read the formula: {cause}\nPut `backticks` around a name with spaces or signs."
         ) from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
         raise ValueError("Formulas with | (several parts, or random effects) are not supported.")
-    terms = [[_factor(f) for f in term.factors] for term in right if str(term) != "1"]
+    terms = [[_factor(f, aliases) for f in term.factors] for term in right if str(term) != "1"]
     if not len(right):
         raise ValueError("The formula has no predictors and no intercept. Add one after the ~.")
-    responses = [_factor(f) for term in left or () for f in term.factors]
+    responses = [_factor(f, aliases) for term in left or () for f in term.factors]
     if len(responses) > 1:
         raise ValueError("The formula has several responses. Fit one at a time, or use I(a + b).")
 
@@ -51,11 +83,12 @@ def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model
     )
 
 
-def _factor(parsed: Any) -> Factor:
+def _factor(parsed: Any, aliases: _Aliases) -> Factor:
     method = parsed.eval_method.value
     if method == "literal":
         raise ValueError(f"The formula has the bare number {parsed.expr}. Scale with I(2 * x).")
-    return Factor(parsed.expr.replace(_ONE, "1"), is_expression=method == "python")
+    is_expression = method == "python"
+    return Factor(aliases.restore(parsed.expr, "`{}`" if is_expression else "{}"), is_expression)
 
 
 def _columns(factors: list[Factor], table: Table, constants: dict[str, Any]) -> list[str]:
@@ -72,6 +105,9 @@ def _columns(factors: list[Factor], table: Table, constants: dict[str, Any]) -> 
                 columns[name] = None
             elif name not in CONTRASTS:
                 constants[name] = _constant(name, scope[name], len(table))
+    for name in columns:
+        if name not in table and re.fullmatch(r".+\.(dt|str|cat)\.\w+", name):
+            raise UnsupportedError(ast.Name(name))  # one of pandas' accessors
     table.locate(columns)
     return list(columns)
 

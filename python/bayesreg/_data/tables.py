@@ -91,7 +91,9 @@ class Table:
         if absent := [name for name in names if name not in self._positions]:
             close = get_close_matches(absent[0], set(self.names[:2000]) - set(names), n=1)
             hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(self.names)}."
-            if len(self.names) == 1 or "Unnamed: 1" in self:
+            if "~" in absent[0]:
+                hint = "A formula goes first, as in fit('y ~ x', data=frame)."
+            elif len(self.names) == 1 or "Unnamed: 1" in self:
                 hint += " If it came from a file, check read_csv's sep=, decimal= and skiprows=."
             raise ValueError(f"The data has no column {listing(absent)}. {hint}")
         if repeated := {name for name in names if self._positions[name] < 0}:
