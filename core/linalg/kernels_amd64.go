@@ -46,6 +46,12 @@ func transpose(dst []float64, dstRow, dstStep int, src []float64, srcRow, srcSte
 //go:noescape
 func eliminate(blocks []float64, step, strips int)
 
+//go:noescape
+func smoothingGains(gains, weights, fraction []float64, drift, unit float64)
+
+//go:noescape
+func smoothingErrors(dst, y, gains []float64) float64
+
 // The assembly jumps to these on the portable path.
 var _ = []any{
 	dotGo,
@@ -62,4 +68,6 @@ var _ = []any{
 	spreadGo,
 	transposeGo,
 	eliminateGo,
+	smoothingGainsGo,
+	smoothingErrorsGo,
 }

@@ -4936,6 +4936,374 @@ l372:
 l370:
 	JMP ·eliminateGo+0(SB)
 
+// func smoothingGains(gains []float64, weights []float64, fraction []float64, drift float64, unit float64)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·smoothingGains(SB), NOSPLIT, $0-88
+	CMPQ         ·simdLanes+0(SB), $0x08
+	JNE          l373
+	MOVQ         gains_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	MOVQ         fraction_base+48(FP), DX
+	MOVQ         gains_len+8(FP), BX
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD 8(DX), Z1
+	VBROADCASTSD unit+80(FP), Z11
+	VBROADCASTSD drift+72(FP), Z5
+	VMOVUPD      constants<>+0(SB), Z6
+	VMOVAPD      Z6, Z7
+	VADDPD       Z5, Z6, Z4
+	VMULPD       Z4, Z0, Z2
+	VMULPD       Z6, Z0, Z3
+	VFMADD231PD  Z5, Z1, Z2
+	VFMADD231PD  Z7, Z1, Z3
+	VMOVUPD      constants<>+2688(SB), Z10
+	VCMPPD       $0x00, constants<>+0(SB), Z10, K2
+	VBLENDMPD    Z2, Z0, K2, Z0
+	VCMPPD       $0x00, constants<>+0(SB), Z10, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	VMULPD       Z5, Z6, Z8
+	VADDPD       Z4, Z7, Z9
+	VFMADD213PD  Z8, Z4, Z4
+	VFMADD213PD  Z8, Z7, Z7
+	VMULPD       Z9, Z5, Z5
+	VMULPD       Z9, Z6, Z6
+	VMULPD       Z4, Z0, Z2
+	VMULPD       Z6, Z0, Z3
+	VFMADD231PD  Z5, Z1, Z2
+	VFMADD231PD  Z7, Z1, Z3
+	VMOVUPD      constants<>+2752(SB), Z10
+	VCMPPD       $0x00, constants<>+2816(SB), Z10, K2
+	VBLENDMPD    Z2, Z0, K2, Z0
+	VCMPPD       $0x00, constants<>+2816(SB), Z10, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	VMULPD       Z5, Z6, Z8
+	VADDPD       Z4, Z7, Z9
+	VFMADD213PD  Z8, Z4, Z4
+	VFMADD213PD  Z8, Z7, Z7
+	VMULPD       Z9, Z5, Z5
+	VMULPD       Z9, Z6, Z6
+	VMULPD       Z4, Z0, Z2
+	VMULPD       Z6, Z0, Z3
+	VFMADD231PD  Z5, Z1, Z2
+	VFMADD231PD  Z7, Z1, Z3
+	VMOVUPD      constants<>+2880(SB), Z10
+	VCMPPD       $0x00, constants<>+2944(SB), Z10, K2
+	VBLENDMPD    Z2, Z0, K2, Z0
+	VCMPPD       $0x00, constants<>+2944(SB), Z10, K2
+	VBLENDMPD    Z3, Z1, K2, Z1
+	VMULPD       Z5, Z6, Z8
+	VADDPD       Z4, Z7, Z9
+	VFMADD213PD  Z8, Z4, Z4
+	VFMADD213PD  Z8, Z7, Z7
+	VMULPD       Z9, Z5, Z5
+	VMULPD       Z9, Z6, Z6
+	CMPQ         BX, $0x08
+	JLT          l375
+
+l374:
+	VMULPD      Z4, Z0, Z2
+	VMULPD      Z6, Z0, Z3
+	VFMADD231PD Z5, Z1, Z2
+	VFMADD231PD Z7, Z1, Z3
+	VADDPD      Z0, Z1, Z8
+	VMOVUPD     constants<>+0(SB), Z9
+	VDIVPD      Z8, Z9, Z8
+	VMULPD      Z8, Z0, Z0
+	VMULPD      Z8, Z1, Z1
+	VMULPD      Z11, Z1, Z1
+	VMOVUPD     Z0, (AX)
+	VMOVUPD     Z1, (CX)
+	VMOVAPD     Z2, Z0
+	VMOVAPD     Z3, Z1
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $-8, BX
+	CMPQ        BX, $0x08
+	JGE         l374
+
+l375:
+	VMOVSD X0, (DX)
+	VMOVSD X1, 8(DX)
+	VZEROUPPER
+	RET
+
+l373:
+	CMPQ         ·simdLanes+0(SB), $0x04
+	JNE          l376
+	MOVQ         gains_base+0(FP), AX
+	MOVQ         weights_base+24(FP), CX
+	MOVQ         fraction_base+48(FP), DX
+	MOVQ         gains_len+8(FP), BX
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD 8(DX), Y1
+	VBROADCASTSD unit+80(FP), Y11
+	VBROADCASTSD drift+72(FP), Y5
+	VMOVUPD      constants<>+0(SB), Y6
+	VMOVAPD      Y6, Y7
+	VADDPD       Y5, Y6, Y4
+	VMULPD       Y4, Y0, Y2
+	VMULPD       Y6, Y0, Y3
+	VFMADD231PD  Y5, Y1, Y2
+	VFMADD231PD  Y7, Y1, Y3
+	VMOVUPD      constants<>+2688(SB), Y10
+	VCMPPD       $0x00, constants<>+0(SB), Y10, Y14
+	VBLENDVPD    Y14, Y2, Y0, Y0
+	VCMPPD       $0x00, constants<>+0(SB), Y10, Y14
+	VBLENDVPD    Y14, Y3, Y1, Y1
+	VMULPD       Y5, Y6, Y8
+	VADDPD       Y4, Y7, Y9
+	VFMADD213PD  Y8, Y4, Y4
+	VFMADD213PD  Y8, Y7, Y7
+	VMULPD       Y9, Y5, Y5
+	VMULPD       Y9, Y6, Y6
+	VMULPD       Y4, Y0, Y2
+	VMULPD       Y6, Y0, Y3
+	VFMADD231PD  Y5, Y1, Y2
+	VFMADD231PD  Y7, Y1, Y3
+	VMOVUPD      constants<>+2752(SB), Y10
+	VCMPPD       $0x00, constants<>+2816(SB), Y10, Y14
+	VBLENDVPD    Y14, Y2, Y0, Y0
+	VCMPPD       $0x00, constants<>+2816(SB), Y10, Y14
+	VBLENDVPD    Y14, Y3, Y1, Y1
+	VMULPD       Y5, Y6, Y8
+	VADDPD       Y4, Y7, Y9
+	VFMADD213PD  Y8, Y4, Y4
+	VFMADD213PD  Y8, Y7, Y7
+	VMULPD       Y9, Y5, Y5
+	VMULPD       Y9, Y6, Y6
+	CMPQ         BX, $0x04
+	JLT          l378
+
+l377:
+	VMULPD      Y4, Y0, Y2
+	VMULPD      Y6, Y0, Y3
+	VFMADD231PD Y5, Y1, Y2
+	VFMADD231PD Y7, Y1, Y3
+	VADDPD      Y0, Y1, Y8
+	VMOVUPD     constants<>+0(SB), Y9
+	VDIVPD      Y8, Y9, Y8
+	VMULPD      Y8, Y0, Y0
+	VMULPD      Y8, Y1, Y1
+	VMULPD      Y11, Y1, Y1
+	VMOVUPD     Y0, (AX)
+	VMOVUPD     Y1, (CX)
+	VMOVAPD     Y2, Y0
+	VMOVAPD     Y3, Y1
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $-4, BX
+	CMPQ        BX, $0x04
+	JGE         l377
+
+l378:
+	VMOVSD X0, (DX)
+	VMOVSD X1, 8(DX)
+	VZEROUPPER
+	RET
+
+l376:
+	JMP ·smoothingGainsGo+0(SB)
+
+// func smoothingErrors(dst []float64, y []float64, gains []float64) float64
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, BMI2, FMA3, SSE2
+TEXT ·smoothingErrors(SB), NOSPLIT, $0-80
+	CMPQ    ·simdLanes+0(SB), $0x08
+	JNE     l379
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    gains_base+48(FP), DX
+	MOVQ    y_len+32(FP), BX
+	VXORPD  Z5, Z5, Z5
+	VXORPD  Z6, Z6, Z6
+	VMOVUPD constants<>+0(SB), Z7
+	VMOVUPD constants<>+3008(SB), Z8
+	CMPQ    BX, $0x08
+	JLT     l381
+
+l380:
+	VMOVUPD     (CX), Z0
+	VMOVUPD     (DX), Z1
+	VSUBPD      Z1, Z7, Z2
+	VMULPD      Z1, Z0, Z3
+	VALIGNQ     $0x07, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x07, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VALIGNQ     $0x06, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x06, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VALIGNQ     $0x04, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x04, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VFMADD231PD Z5, Z2, Z3
+	VALIGNQ     $0x07, Z5, Z3, Z4
+	VSUBPD      Z4, Z0, Z0
+	VPERMPD     Z3, Z8, Z5
+	VMOVUPD     Z0, (AX)
+	ADDQ        $+64, AX
+	ADDQ        $+64, CX
+	ADDQ        $+64, DX
+	ADDQ        $-8, BX
+	CMPQ        BX, $0x08
+	JGE         l380
+
+l381:
+	TESTQ       $+7, BX
+	JEQ         l382
+	MOVQ        $-1, SI
+	BZHIQ       BX, SI, SI
+	KMOVW       SI, K1
+	VMOVUPD.Z   (CX), K1, Z0
+	VMOVUPD.Z   (DX), K1, Z1
+	VSUBPD      Z1, Z7, Z2
+	VMULPD      Z1, Z0, Z3
+	VALIGNQ     $0x07, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x07, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VALIGNQ     $0x06, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x06, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VALIGNQ     $0x04, Z6, Z3, Z4
+	VFMADD231PD Z4, Z2, Z3
+	VALIGNQ     $0x04, Z7, Z2, Z4
+	VMULPD      Z4, Z2, Z2
+	VFMADD231PD Z5, Z2, Z3
+	VALIGNQ     $0x07, Z5, Z3, Z4
+	VSUBPD      Z4, Z0, Z0
+	VPERMPD     Z3, Z8, Z5
+	TESTQ       $+8, BX
+	JEQ         l383
+	VMOVUPD     Z0, (AX)
+
+l383:
+	TESTQ         $+4, BX
+	JEQ           l384
+	VMOVUPD       Y0, (AX)
+	ADDQ          $+32, AX
+	VEXTRACTF64X4 $0x01, Z0, Y0
+
+l384:
+	TESTQ        $+2, BX
+	JEQ          l385
+	VMOVUPD      X0, (AX)
+	ADDQ         $+16, AX
+	VEXTRACTF128 $0x01, Y0, X0
+
+l385:
+	TESTQ     $+1, BX
+	JEQ       l386
+	VMOVSD    X0, (AX)
+	ADDQ      $+8, AX
+	VUNPCKHPD X0, X0, X0
+
+l386:
+l382:
+	MOVSD X5, ret+72(FP)
+	VZEROUPPER
+	RET
+
+l379:
+	CMPQ    ·simdLanes+0(SB), $0x04
+	JNE     l387
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    y_base+24(FP), CX
+	MOVQ    gains_base+48(FP), DX
+	MOVQ    y_len+32(FP), BX
+	VXORPD  Y5, Y5, Y5
+	VXORPD  Y6, Y6, Y6
+	VMOVUPD constants<>+0(SB), Y7
+	VMOVUPD constants<>+3072(SB), Y8
+	CMPQ    BX, $0x04
+	JLT     l389
+
+l388:
+	VMOVUPD     (CX), Y0
+	VMOVUPD     (DX), Y1
+	VSUBPD      Y1, Y7, Y2
+	VMULPD      Y1, Y0, Y3
+	VPERMPD     $0x90, Y3, Y4
+	VBLENDPD    $0x01, Y6, Y4, Y4
+	VFMADD231PD Y4, Y2, Y3
+	VPERMPD     $0x90, Y2, Y4
+	VBLENDPD    $0x01, Y7, Y4, Y4
+	VMULPD      Y4, Y2, Y2
+	VPERMPD     $0x40, Y3, Y4
+	VBLENDPD    $0x03, Y6, Y4, Y4
+	VFMADD231PD Y4, Y2, Y3
+	VPERMPD     $0x40, Y2, Y4
+	VBLENDPD    $0x03, Y7, Y4, Y4
+	VMULPD      Y4, Y2, Y2
+	VFMADD231PD Y5, Y2, Y3
+	VPERMPD     $0x90, Y3, Y4
+	VBLENDPD    $0x01, Y5, Y4, Y4
+	VSUBPD      Y4, Y0, Y0
+	VPERMPD     $0xff, Y3, Y5
+	VMOVUPD     Y0, (AX)
+	ADDQ        $+32, AX
+	ADDQ        $+32, CX
+	ADDQ        $+32, DX
+	ADDQ        $-4, BX
+	CMPQ        BX, $0x04
+	JGE         l388
+
+l389:
+	TESTQ        $+3, BX
+	JEQ          l390
+	VMOVQ        BX, X15
+	VPBROADCASTQ X15, Y15
+	VPCMPGTQ     constants<>+64(SB), Y15, Y15
+	VMASKMOVPD   (CX), Y15, Y0
+	VMASKMOVPD   (DX), Y15, Y1
+	VSUBPD       Y1, Y7, Y2
+	VMULPD       Y1, Y0, Y3
+	VPERMPD      $0x90, Y3, Y4
+	VBLENDPD     $0x01, Y6, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VPERMPD      $0x90, Y2, Y4
+	VBLENDPD     $0x01, Y7, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPERMPD      $0x40, Y3, Y4
+	VBLENDPD     $0x03, Y6, Y4, Y4
+	VFMADD231PD  Y4, Y2, Y3
+	VPERMPD      $0x40, Y2, Y4
+	VBLENDPD     $0x03, Y7, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VFMADD231PD  Y5, Y2, Y3
+	VPERMPD      $0x90, Y3, Y4
+	VBLENDPD     $0x01, Y5, Y4, Y4
+	VSUBPD       Y4, Y0, Y0
+	VPERMPD      $0xff, Y3, Y5
+	TESTQ        $+4, BX
+	JEQ          l391
+	VMOVUPD      Y0, (AX)
+
+l391:
+	TESTQ        $+2, BX
+	JEQ          l392
+	VMOVUPD      X0, (AX)
+	ADDQ         $+16, AX
+	VEXTRACTF128 $0x01, Y0, X0
+
+l392:
+	TESTQ     $+1, BX
+	JEQ       l393
+	VMOVSD    X0, (AX)
+	ADDQ      $+8, AX
+	VUNPCKHPD X0, X0, X0
+
+l393:
+l390:
+	MOVSD X5, ret+72(FP)
+	VZEROUPPER
+	RET
+
+l387:
+	JMP ·smoothingErrorsGo+0(SB)
+
 DATA constants<>+0(SB)/8, $0x3ff0000000000000
 DATA constants<>+8(SB)/8, $0x3ff0000000000000
 DATA constants<>+16(SB)/8, $0x3ff0000000000000
@@ -5272,4 +5640,60 @@ DATA constants<>+2656(SB)/8, $0x7ff8000000000001
 DATA constants<>+2664(SB)/8, $0x7ff8000000000001
 DATA constants<>+2672(SB)/8, $0x7ff8000000000001
 DATA constants<>+2680(SB)/8, $0x7ff8000000000001
-GLOBL constants<>(SB), RODATA|NOPTR, $2688
+DATA constants<>+2688(SB)/8, $0x0000000000000000
+DATA constants<>+2696(SB)/8, $0x3ff0000000000000
+DATA constants<>+2704(SB)/8, $0x0000000000000000
+DATA constants<>+2712(SB)/8, $0x3ff0000000000000
+DATA constants<>+2720(SB)/8, $0x0000000000000000
+DATA constants<>+2728(SB)/8, $0x3ff0000000000000
+DATA constants<>+2736(SB)/8, $0x0000000000000000
+DATA constants<>+2744(SB)/8, $0x3ff0000000000000
+DATA constants<>+2752(SB)/8, $0x0000000000000000
+DATA constants<>+2760(SB)/8, $0x0000000000000000
+DATA constants<>+2768(SB)/8, $0x4000000000000000
+DATA constants<>+2776(SB)/8, $0x4000000000000000
+DATA constants<>+2784(SB)/8, $0x0000000000000000
+DATA constants<>+2792(SB)/8, $0x0000000000000000
+DATA constants<>+2800(SB)/8, $0x4000000000000000
+DATA constants<>+2808(SB)/8, $0x4000000000000000
+DATA constants<>+2816(SB)/8, $0x4000000000000000
+DATA constants<>+2824(SB)/8, $0x4000000000000000
+DATA constants<>+2832(SB)/8, $0x4000000000000000
+DATA constants<>+2840(SB)/8, $0x4000000000000000
+DATA constants<>+2848(SB)/8, $0x4000000000000000
+DATA constants<>+2856(SB)/8, $0x4000000000000000
+DATA constants<>+2864(SB)/8, $0x4000000000000000
+DATA constants<>+2872(SB)/8, $0x4000000000000000
+DATA constants<>+2880(SB)/8, $0x0000000000000000
+DATA constants<>+2888(SB)/8, $0x0000000000000000
+DATA constants<>+2896(SB)/8, $0x0000000000000000
+DATA constants<>+2904(SB)/8, $0x0000000000000000
+DATA constants<>+2912(SB)/8, $0x4010000000000000
+DATA constants<>+2920(SB)/8, $0x4010000000000000
+DATA constants<>+2928(SB)/8, $0x4010000000000000
+DATA constants<>+2936(SB)/8, $0x4010000000000000
+DATA constants<>+2944(SB)/8, $0x4010000000000000
+DATA constants<>+2952(SB)/8, $0x4010000000000000
+DATA constants<>+2960(SB)/8, $0x4010000000000000
+DATA constants<>+2968(SB)/8, $0x4010000000000000
+DATA constants<>+2976(SB)/8, $0x4010000000000000
+DATA constants<>+2984(SB)/8, $0x4010000000000000
+DATA constants<>+2992(SB)/8, $0x4010000000000000
+DATA constants<>+3000(SB)/8, $0x4010000000000000
+DATA constants<>+3008(SB)/8, $0x0000000000000007
+DATA constants<>+3016(SB)/8, $0x0000000000000007
+DATA constants<>+3024(SB)/8, $0x0000000000000007
+DATA constants<>+3032(SB)/8, $0x0000000000000007
+DATA constants<>+3040(SB)/8, $0x0000000000000007
+DATA constants<>+3048(SB)/8, $0x0000000000000007
+DATA constants<>+3056(SB)/8, $0x0000000000000007
+DATA constants<>+3064(SB)/8, $0x0000000000000007
+DATA constants<>+3072(SB)/8, $0x0000000000000003
+DATA constants<>+3080(SB)/8, $0x0000000000000003
+DATA constants<>+3088(SB)/8, $0x0000000000000003
+DATA constants<>+3096(SB)/8, $0x0000000000000003
+DATA constants<>+3104(SB)/8, $0x0000000000000003
+DATA constants<>+3112(SB)/8, $0x0000000000000003
+DATA constants<>+3120(SB)/8, $0x0000000000000003
+DATA constants<>+3128(SB)/8, $0x0000000000000003
+GLOBL constants<>(SB), RODATA|NOPTR, $3136

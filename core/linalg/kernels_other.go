@@ -59,3 +59,11 @@ func transpose(dst []float64, dstRow, dstStep int, src []float64, srcRow, srcSte
 func eliminate(blocks []float64, step, strips int) {
 	eliminateGo(blocks, step, strips)
 }
+
+func smoothingGains(gains, weights, fraction []float64, drift, unit float64) {
+	smoothingGainsGo(gains, weights, fraction, drift, unit)
+}
+
+func smoothingErrors(dst, y, gains []float64) float64 {
+	return smoothingErrorsGo(dst, y, gains)
+}

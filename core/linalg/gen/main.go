@@ -35,6 +35,8 @@ var kernels = []kernel{
 	{"spread", "dst []float64, dstStep int, src []float64, stride, strips int, shift, scale []float64", "", width.spread},
 	{"transpose", "dst []float64, dstRow, dstStep int, src []float64, srcRow, srcStep int, shift, scale []float64", "", width.transpose},
 	{"eliminate", "blocks []float64, step, strips int", "", width.eliminate},
+	{"smoothingGains", "gains, weights, fraction []float64, drift, unit float64", "", width.smoothingGains},
+	{"smoothingErrors", "dst, y, gains []float64", "float64", width.smoothingErrors},
 }
 
 func main() {
