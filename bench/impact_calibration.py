@@ -44,6 +44,7 @@ SCENARIOS = {
     "Weekly seasons": Scenario(effect=1, seasons=7),
     "50 irrelevant controls": Scenario(effect=1, irrelevant=50),
     "Faint drift": Scenario(effect=1.5, drift=0.1),
+    "Drift and 50 irrelevant controls": Scenario(effect=5, drift=0.5, irrelevant=50),
 }
 
 

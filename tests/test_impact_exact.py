@@ -86,12 +86,14 @@ class WideRPriors(RPriors):
 
 class CalibratedPriors:
     name, start, origin = "calibrated", 5, 0
+    error_nodes = 0.15, 3, 26
 
     def __init__(self, y, x, seasons):
-        ratio, weights = log_nodes(1e-3, 1e4, 36)
-        weights *= ratio * stats.halfcauchy.pdf(ratio)
-        drift = np.append(0, ratio), np.append(0.6, 0.4 * weights / weights.sum())
-        v, weights = log_nodes(0.15, 3, 26)
+        scale = min(0.5, 50 / len(y))
+        ratio, weights = log_nodes(scale / 3, 1e4, 30)
+        weights *= ratio * stats.halfcauchy.pdf(ratio, scale=scale)
+        drift = np.append(0, ratio), np.append(0.5, 0.5 * weights / weights.sum())
+        v, weights = log_nodes(*self.error_nodes)
         axes = (v, weights / (1 + v**2 / 4)), drift, drift if seasons else NO_SEASON
         (v, level, season), self.weights = product(*axes)
         noise = v / np.sqrt(1 + level * (level + np.sqrt(level**2 + 4)) / 2)
@@ -99,13 +101,17 @@ class CalibratedPriors:
 
     def slabs(self, model):
         size, count = model.sum(), len(model)
-        chance = special.beta(1 + size, max(2 * count - size, 1))
+        chance = special.beta(1 + size, max(count**1.5 + count - size, 1))
         if not size:
             yield chance, np.zeros((0, 0))
             return
         for weight, step in zip(*log_nodes(1e-4, 100, 20), strict=True):
             density = stats.gamma.pdf(weight, 0.5, scale=2 * size)
             yield chance * step * weight * density, weight * np.eye(size)
+
+
+class NarrowCalibratedPriors(CalibratedPriors):
+    error_nodes = 0.7, 1.4, 16
 
 
 def exact_moments(data, seasons, priors, pre):
@@ -188,6 +194,13 @@ def sampled(posterior, name):
 )
 def test_draws_follow_the_exact_posterior(priors, controls, seasons):
     compare(simulate(controls, seasons), seasons, priors, PRE)
+
+
+def test_a_longer_series_admits_a_fainter_drift():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=160) + 0.04 * rng.normal(size=160).cumsum())
+    posterior = compare(data, 0, NarrowCalibratedPriors, 150)
+    assert 0.05 < (posterior["sigma_level"] == 0).mean() < 0.95
 
 
 def test_chains_cross_between_much_noise_and_much_drift():

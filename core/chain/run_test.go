@@ -183,6 +183,18 @@ func TestStuckChainsAreNamedAndGivenUp(t *testing.T) {
 	}
 }
 
+func TestOnlyTheScalarsOfAConditionalModelAreJudged(t *testing.T) {
+	options := defaults
+	options.Thin = 1
+	model := toyModel(2, 1, func(index int, s *toy) {
+		s.edit = func(draw *chain.Draw) { draw.Scalars[0], draw.Beta[0] = float64(index), float64(index) }
+	})
+	model.Conditional = true
+	if _, report := run(t, model, options); report.Verdict.Failures != 1 || report.Verdict.Worst[0].Scalar != "sigma" {
+		t.Errorf("%+v", report.Verdict)
+	}
+}
+
 func TestRareTermsAndChanceRaiseNoAlarm(t *testing.T) {
 	options := defaults
 	options.Thin = 1

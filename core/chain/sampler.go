@@ -16,6 +16,9 @@ type Model struct {
 	Selects, Sparse bool
 	// Independent says that every sweep gives an independent draw from the posterior.
 	Independent bool
+	// Conditional says that a draw's coefficients are a fresh, exact draw given its scalars. They
+	// then mix no worse than those do (Liu, Wong and Kong 1994), and the verdict leaves them out.
+	Conditional bool
 }
 
 // Sampler is one chain.

@@ -85,13 +85,15 @@ func (r *run) judge() Verdict {
 // to that of the worst of so many. It looks at every thin-th draw.
 func (r *run) judgeEvery(thin int) Verdict {
 	out, options := r.store, diagnostics.Options{Thin: thin, Cores: r.Cores, Control: r.Control}
-	var flags []int8
-	if !r.model.Sparse { // a sparse coefficient's own draws show when it is in
-		flags = out.Included
+	beta, flags := out.Beta, out.Included
+	if r.model.Conditional {
+		beta, flags = nil, nil
+	} else if r.model.Sparse { // a sparse coefficient's own draws show when it is in
+		flags = nil
 	}
-	r.Control.Begin(task.Diagnosing, (len(out.Scalars)+len(out.Beta)+len(flags))/out.total)
+	r.Control.Begin(task.Diagnosing, (len(out.Scalars)+len(beta)+len(flags))/out.total)
 	scalars := summarize(out.Scalars, r.Chains, r.Draws, options)
-	columns := summarize(out.Beta, r.Chains, r.Draws, options)
+	columns := summarize(beta, r.Chains, r.Draws, options)
 	indicators := summarize(flags, r.Chains, r.Draws, options)
 
 	strict := newStandard(r.Chains, r.Draws, 1)

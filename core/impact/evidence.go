@@ -5,71 +5,89 @@ import (
 	"slices"
 
 	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
+	"bayesreg/core/random"
 	"bayesreg/core/subset"
 )
 
-// evidence integrates out the coefficients of one set of controls, so that scales can be
-// compared with each other.
-type evidence struct {
+// selection is a set of controls, with the prior of their coefficients.
+type selection struct {
 	slab    subset.Slab
 	members []int
 	weight  float64
-	// The lower triangle of the members' prior precision P at weight 1, and room for A and b.
-	precision, a, b []float64
-	next            []int
+	// precision is the lower triangle of the members' prior precision P, at weight 1.
+	precision []float64
+	next      []int
 }
 
-// follow takes the controls and the slab's weight from a draw, and reports whether they changed.
-func (e *evidence) follow(state *linear.State) bool {
-	e.next = e.next[:0]
-	for j, in := range state.Included {
+// follow takes the controls and the slab's weight of a draw, and reports whether they changed.
+func (s *selection) follow(included []int8, weight float64) bool {
+	s.next = s.next[:0]
+	for j, in := range included {
 		if in != 0 {
-			e.next = append(e.next, j)
+			s.next = append(s.next, j)
 		}
 	}
-	reweighed := e.weight != state.Global
-	if e.weight = state.Global; slices.Equal(e.next, e.members) {
+	reweighed := s.weight != weight
+	if s.weight = weight; slices.Equal(s.next, s.members) {
 		return reweighed
 	}
-	e.members, e.next = e.next, e.members
-	k := len(e.members)
-	e.precision, e.a, e.b = resized(e.precision, k*k), resized(e.a, k*k), resized(e.b, k)
-	for i, j := range e.members {
-		row := e.precision[i*k:][:i+1]
-		if clear(row); e.slab.Coupling != 0 {
-			e.slab.Source.Cross(j, e.members[:i], row)
-			linalg.Scale(e.slab.Coupling, row)
+	s.members, s.next = s.next, s.members
+	k := len(s.members)
+	s.precision = resized(s.precision, k*k)
+	for i, j := range s.members {
+		row := s.precision[i*k:][:i+1]
+		if clear(row); s.slab.Coupling != 0 {
+			s.slab.Source.Cross(j, s.members[:i], row)
+			linalg.Scale(s.slab.Coupling, row)
 		}
-		row[i] = e.slab.Diagonal[j]
+		row[i] = s.slab.Diagonal[j]
 	}
 	return true
 }
 
 func resized(values []float64, length int) []float64 { return slices.Grow(values[:0], length)[:length] }
 
-// log returns what the members add to the log likelihood, (bᵀA⁻¹b − log|A|)/2 with
-// A = XᵀΣ⁻¹X + P and b = XᵀΣ⁻¹y, less the term in |P| that no scale changes.
-func (e *evidence) log(problem *whitened) float64 {
-	k := len(e.members)
+// evidence is the posterior of a selection's coefficients at given scales: N(A⁻¹b, A⁻¹), with
+// A = XᵀΣ⁻¹X + P and b = XᵀΣ⁻¹y.
+type evidence struct {
+	root []float64 // L, where LLᵀ = A
+	z    []float64 // L⁻¹b
+}
+
+// integrate returns what the selection adds to the log likelihood, (bᵀA⁻¹b − log|A|)/2, less the
+// term in |P| that no scale changes.
+func (e *evidence) integrate(problem *whitened, s *selection) float64 {
+	k := len(s.members)
 	if k == 0 {
 		return 0
 	}
-	for i, j := range e.members {
-		row := e.a[i*k:][:i+1]
-		problem.Cross(j, e.members[:i], row)
-		row[i], e.b[i] = problem.Square(j), problem.Response(j)
-		for l, entry := range e.precision[i*k:][:i+1] {
-			row[l] += e.weight * entry
+	if len(e.z) != k {
+		e.root, e.z = resized(e.root, k*k), resized(e.z, k)
+	}
+	for i, j := range s.members {
+		row := e.root[i*k:][:i+1]
+		problem.Cross(j, s.members[:i], row)
+		row[i], e.z[i] = problem.Square(j), problem.Response(j)
+		for l, entry := range s.precision[i*k:][:i+1] {
+			row[l] += s.weight * entry
 		}
 	}
-	if !linalg.Cholesky(e.a, k, k) {
+	if !linalg.Cholesky(e.root, k, k) {
 		return math.Inf(-1)
 	}
-	linalg.SolveLower(e.a, k, k, e.b)
-	sum := 0.0
-	for i, z := range e.b {
-		sum += z*z/2 - math.Log(e.a[i*k+i])
+	linalg.SolveLower(e.root, k, k, e.z)
+	squares, det := 0.0, linalg.NewLogProduct()
+	for i, z := range e.z {
+		squares += z * z
+		det.Times(e.root[i*k+i])
 	}
-	return sum
+	return squares/2 - det.Value()
+}
+
+// draw sets beta to a draw of the members' coefficients.
+func (e *evidence) draw(rng *random.Rand, beta []float64) {
+	for i, z := range e.z {
+		beta[i] = z + rng.NormFloat64()
+	}
+	linalg.SolveLowerTrans(e.root, len(e.z), len(e.z), beta)
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"bayesreg/core/chain"
 	"bayesreg/core/memory"
@@ -78,7 +79,7 @@ type Report struct {
 type posterior struct {
 	*priors
 	data     *standardised
-	controls *spikeslab.Posterior // nil if no control varies
+	selects  *spikeslab.Posterior // nil if there is no control to choose
 	proposal proposal
 	control  *task.Control
 }
@@ -98,7 +99,11 @@ func Run(series Series, settings Settings, out *Output) (report Report, err erro
 		return report, err
 	}
 	err = task.Run(func() error {
-		p, err := newPosterior(series, settings)
+		data, err := newStandardised(series)
+		if err != nil {
+			return err
+		}
+		p, err := newPosterior(data, settings)
 		if err != nil {
 			return err
 		}
@@ -107,30 +112,27 @@ func Run(series Series, settings Settings, out *Output) (report Report, err erro
 	return report, err
 }
 
-func newPosterior(series Series, settings Settings) (p *posterior, err error) {
-	p = &posterior{control: settings.Control}
+func newPosterior(data *standardised, settings Settings) (p *posterior, err error) {
+	p = &posterior{data: data, control: settings.Control}
 	p.proposal.histories = make([]history, settings.Chains)
-	if p.data, err = newStandardised(series); err != nil {
-		return nil, err
-	}
 	if p.priors, err = newPriors(settings.Priors, p.data, settings.Seasons); err != nil {
 		return nil, err
 	}
 	p.data.recentre(p.origin)
-	if len(p.data.controls) == 0 {
+	if len(p.regression.Terms.Columns) == 0 {
 		return p, nil
 	}
 	// A directed sweep draws the coefficients first, as it must once they were integrated out.
 	p.regression.Noise.Known, p.regression.Directed, p.regression.Control = true, true, p.control
 	start := newWhitened(p.data, p.model, p.control)
 	start.set(unitScales, 1)
-	p.controls, err = spikeslab.New(p.regression, start)
+	p.selects, err = spikeslab.New(p.regression, start)
 	return p, err
 }
 
 func (p *posterior) run(settings Settings, out *Output, report *Report) (err error) {
 	report.Scalars = append(report.Scalars, []string{"sigma", "sigma_level", "sigma_season"}[:p.dims()]...)
-	if p.controls != nil {
+	if len(p.data.controls) > 0 {
 		report.Scalars, report.PriorInclusion = append(report.Scalars, "model_size"), p.inclusion
 	}
 	samplers, total := make([]*sampler, settings.Chains), settings.Chains*settings.Draws
@@ -140,6 +142,7 @@ func (p *posterior) run(settings Settings, out *Output, report *Report) (err err
 			return samplers[index]
 		},
 		Scalars: report.Scalars, Columns: p.data.Controls(), Latent: p.model.Size(), Selects: true, Sparse: true,
+		Conditional: p.selects == nil,
 	}
 	draws := &chain.Draws{
 		Scalars: out.Scalars[:total*len(report.Scalars)], Beta: out.Beta, Included: out.Included,
@@ -149,7 +152,7 @@ func (p *posterior) run(settings Settings, out *Output, report *Report) (err err
 		return err
 	}
 	p.describeControls(samplers, out)
-	paths := p.newPaths(draws, total, random.New(settings.Seed, chain.MaxChains))
+	paths := &paths{p, draws, total, random.New(settings.Seed, chain.MaxChains)}
 	paths.smooth(settings.Prob, out.Bands[:p.data.PreEnd])
 	if err := paths.forecast(report.Rank, out.Bands, out.Effects); err != nil {
 		return err
@@ -161,12 +164,11 @@ func (p *posterior) run(settings Settings, out *Output, report *Report) (err err
 func (p *posterior) describeControls(samplers []*sampler, out *Output) {
 	clear(out.Inclusion)
 	clear(out.Scale)
-	if p.controls == nil {
-		return
-	}
-	averages := make([]float64, len(p.data.kept))
+	averages := slices.Repeat([]float64{1}, len(p.data.kept))
 	for _, s := range samplers {
-		s.selector.Averages(averages)
+		if s.selector != nil {
+			s.selector.Averages(averages)
+		}
 		for j, user := range p.data.kept {
 			out.Inclusion[user] += averages[j]
 		}
@@ -183,7 +185,7 @@ func workspace(series Series, settings Settings) float64 {
 	members := math.Min(p, subset.MaxSize)
 	problem := 8 * (float64(series.PreEnd)*(size+members+4) + 2*size*size)
 	perChain := 2*problem + 16*members*members + subset.Workspace(series.Controls())
-	return float64(settings.Chains+1)*perChain + 16*float64(len(series.X)) + 8*draws*(size+16+2*members)
+	return float64(settings.Chains+1)*perChain + 16*float64(len(series.X)) + 8*draws*(2*size+16+6*members)
 }
 
 // twoSided returns the p-value when beyond of the draws lie on the less likely side of zero.

@@ -11,6 +11,7 @@ import (
 
 	"bayesreg/core/chain"
 	"bayesreg/core/random"
+	"bayesreg/core/statespace"
 	"bayesreg/core/task"
 )
 
@@ -22,10 +23,10 @@ func simulate(times, controls int) Series {
 	level := 10.0
 	for t := range times {
 		level += 0.02 * rng.NormFloat64()
-		s.Y[t] = level + 0.5*rng.NormFloat64() + 3*float64(count(t >= s.PostStart))
+		s.Y[t] = level + 0.5*rng.NormFloat64() + 3*float64(oneIf(t >= s.PostStart))
 		for j := range controls {
 			s.X[j*times+t] = rng.NormFloat64()
-			s.Y[t] += float64(count(j < 2)) * s.X[j*times+t]
+			s.Y[t] += float64(oneIf(j < 2)) * s.X[j*times+t]
 		}
 	}
 	return s
@@ -92,7 +93,11 @@ func TestCancelling(t *testing.T) {
 
 func tunedSampler(t *testing.T, series Series, settings Settings) *sampler {
 	settings.Chains = 1
-	p, err := newPosterior(series, settings)
+	data, err := newStandardised(series)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := newPosterior(data, settings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,6 +128,28 @@ func TestFewOfManyControlsAreHeld(t *testing.T) {
 	}
 }
 
+func TestHeldControlsAreNeverStale(t *testing.T) {
+	data, err := newStandardised(simulate(30, 3*spareColumns))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rng, model, scales := random.New(1, 0), statespace.Model{StartLevel: 1}, unitScales
+	used := newWhitened(data, model, nil)
+	for i := range 1000 {
+		if i%50 == 0 {
+			scales.Level = rng.Float64()
+			used.set(scales, 1)
+		}
+		fresh, columns := newWhitened(data, model, nil), rng.Perm(len(data.controls))[:3]
+		fresh.set(scales, 1)
+		var got, want [2]float64
+		used.Cross(columns[0], columns[1:], got[:])
+		if fresh.Cross(columns[0], columns[1:], want[:]); got != want {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
+}
+
 func TestTheIntervalLeavesOutZeroExactlyWhenThePValueIsSmall(t *testing.T) {
 	for _, draws := range []int{79, 80, 399, 1000} {
 		rank, err := tailRank(0.95, draws)
@@ -134,7 +161,7 @@ func TestTheIntervalLeavesOutZeroExactlyWhenThePValueIsSmall(t *testing.T) {
 			for i := range effects {
 				effects[i] = float64(2*i - shift)
 			}
-			_, low, high := newEnds(rank, draws).of(effects)
+			_, low, high := newIntervalFinder(rank, draws).find(effects)
 			if p := pValue(effects); (low > 0 || high < 0) != (p < 0.05) {
 				t.Fatalf("%d draws: the interval is %v to %v, but p = %v", draws, low, high, p)
 			}
@@ -142,16 +169,16 @@ func TestTheIntervalLeavesOutZeroExactlyWhenThePValueIsSmall(t *testing.T) {
 	}
 }
 
-func TestEndsEqualThoseOfSorting(t *testing.T) {
+func TestIntervalsEqualThoseOfSorting(t *testing.T) {
 	rng := random.New(1, 0)
 	for size := 2; size < 700; size += 3 {
 		rank := 1 + rng.IntN(size/2)
-		e, values := newEnds(rank, size), make([]float64, size)
+		e, values := newIntervalFinder(rank, size), make([]float64, size)
 		for _, power := range []float64{1, 1, 5, 0, 1} { // shapes that change, with many ties
 			for i := range values {
 				values[i] = math.Pow(math.Round(10*rng.NormFloat64()), power)
 			}
-			_, low, high := e.of(values)
+			_, low, high := e.find(values)
 			if slices.Sort(values); low != values[rank-1] || high != values[size-rank] {
 				t.Fatalf("got %v and %v, want %v and %v", low, high, values[rank-1], values[size-rank])
 			}
@@ -161,16 +188,31 @@ func TestEndsEqualThoseOfSorting(t *testing.T) {
 
 // The mean of target/density over a proposal's draws is 1 only if it draws from that density.
 func TestAHistogramDrawsFromItsDensity(t *testing.T) {
-	rng, sample := random.New(1, 0), make([]float64, 100)
-	for i := range sample {
-		sample[i] = math.Round(4*rng.NormFloat64()) / 8
+	for name, shape := range map[string]func(float64) float64{
+		"bell": func(z float64) float64 { return z / 2 },
+		"ties": func(z float64) float64 { return math.Round(4*max(z, 0)) / 8 },
+	} {
+		rng, sample := random.New(1, 0), make([]float64, 400)
+		for i := range sample {
+			sample[i] = shape(rng.NormFloat64())
+		}
+		h := newHistogram(sample)
+		if _, fits := bellHistogram(sample); fits != (name == "bell") {
+			t.Errorf("%s: the bell fits: %v", name, fits)
+		}
+		checkDensity(t, rng, h)
 	}
-	h := newHistogram(sample)
+}
+
+func checkDensity(t *testing.T, rng *random.Rand, h histogram) {
 	const draws = 200_000
 	var sum, squares float64
 	for range draws {
-		x := h.draw(rng)
-		weight := math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) / h.density(x) * float64(len(h.edges)+1)
+		x, density := h.draw(rng)
+		if !(math.Abs(density/h.density(x)-1) < 1e-9) {
+			t.Fatalf("%v was drawn with density %v, but has %v", x, density, h.density(x))
+		}
+		weight := math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) / density * float64(len(h.edges)+1)
 		sum, squares = sum+weight, squares+weight*weight
 	}
 	if mean := sum / draws; !(math.Abs(mean-1) < 4*math.Sqrt((squares/draws-mean*mean)/draws)) {

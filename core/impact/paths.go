@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"bayesreg/core/chain"
@@ -24,43 +25,51 @@ type Band struct {
 // paths turns posterior draws into series, in standardised units.
 type paths struct {
 	*posterior
-	rng    *random.Rand
-	draws  []pathDraw
-	states []float64 // of each draw, one after another
-	shocks []float64 // room for a step's disturbances
+	draws *chain.Draws
+	count int // of draws
+	rng   *random.Rand
 }
 
-type pathDraw struct {
-	scales statespace.Scales
-	terms  []term
-}
-
-type term struct {
-	control int
-	beta    float64
-}
-
-func (p *posterior) newPaths(draws *chain.Draws, count int, rng *random.Rand) *paths {
-	result := &paths{posterior: p, rng: rng, draws: make([]pathDraw, count), states: draws.Latent, shocks: make([]float64, 2*count)}
-	data, width, included := p.data, len(draws.Scalars)/count, 0
-	for _, in := range draws.Included {
-		included += int(in)
+func (p *paths) scalesOf(draw int) statespace.Scales {
+	scalars, unit := p.draws.Scalars[len(p.draws.Scalars)/p.count*draw:], p.data.y.scale
+	scales := statespace.Scales{Noise: scalars[0] / unit, Level: scalars[1] / unit}
+	if p.model.Seasons > 0 {
+		scales.Season = scalars[2] / unit
 	}
-	terms := make([]term, 0, included)
-	for i := range result.draws {
-		var scales [3]float64
-		for d := range p.dims() {
-			scales[d] = draws.Scalars[i*width+d] / data.y.scale
-		}
-		first, row := len(terms), i*data.Controls()
-		for j, user := range data.kept {
-			if draws.Included[row+user] != 0 {
-				terms = append(terms, term{j, draws.Beta[row+user] * data.controls[j].scale / data.y.scale})
+	return scales
+}
+
+// unitOf returns what turns a control's stored coefficient into standardised units.
+func (p *paths) unitOf(control int) float64 { return p.data.controls[control].scale / p.data.y.scale }
+
+// spell holds a control's coefficient through successive draws that all include it.
+type spell struct {
+	control, first int
+	beta           []float64
+}
+
+// spells returns every coefficient that is not zero.
+func (p *paths) spells() (spells []spell) {
+	included, width := p.draws.Included, p.data.Controls()
+	for draw := range p.count {
+		for j, user := range p.data.kept {
+			at := draw*width + user
+			if included[at] == 0 || draw > 0 && included[at-width] != 0 {
+				continue
 			}
+			length := 1
+			for draw+length < p.count && included[at+length*width] != 0 {
+				length++
+			}
+			beta := make([]float64, length)
+			for i := range beta {
+				beta[i] = p.draws.Beta[at+i*width]
+			}
+			linalg.Scale(p.unitOf(j), beta)
+			spells = append(spells, spell{j, draw, beta})
 		}
-		result.draws[i] = pathDraw{statespace.Scales{Noise: scales[0], Level: scales[1], Season: scales[2]}, terms[first:]}
 	}
-	return result
+	return spells
 }
 
 // controlsAt sets dst to the controls at time t, and reports whether all are known.
@@ -85,29 +94,36 @@ const smoothedDraws = 128
 
 // smooth fills the pre-period with the normal band that has the predictive mean and variance.
 func (p *paths) smooth(prob float64, bands []Band) {
-	n, count := len(bands), min(len(p.draws), smoothedDraws)
+	n, count := len(bands), min(p.count, smoothedDraws)
 	filter := statespace.NewFilter(p.model, p.data.observed, p.control)
 	smoother := statespace.NewSmoother(filter)
-	residual, path, mean, squares := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	regression, residual, path := make([]float64, n), make([]float64, n), make([]float64, n)
+	mean, squares := make([]float64, n), make([]float64, n)
 	noise := 0.0
 	for i := range count {
-		draw := p.draws[i*len(p.draws)/count]
-		copy(residual, p.data.y.fitted)
-		for _, term := range draw.terms {
-			linalg.Axpy(-term.beta, p.data.controls[term.control].fitted, residual)
+		draw := i * p.count / count
+		clear(regression)
+		for j, user := range p.data.kept {
+			if beta := p.draws.Beta[draw*p.data.Controls()+user]; beta != 0 {
+				linalg.Axpy(beta*p.unitOf(j), p.data.controls[j].values[:n], regression)
+			}
 		}
-		filter.Set(draw.scales)
+		for t, observed := range p.data.observed {
+			if residual[t] = 0; observed {
+				residual[t] = p.data.y.fitted[t] - regression[t]
+			}
+		}
+		scales := p.scalesOf(draw)
+		filter.Set(scales)
 		smoother.Draw(p.rng, path, residual)
-		for _, term := range draw.terms {
-			linalg.Axpy(term.beta, p.data.controls[term.control].values[:n], path)
-		}
+		linalg.Axpy(1, regression, path)
 		weight := 1 / float64(i+1)
 		for t, value := range path {
 			step := value - mean[t]
 			mean[t] += step * weight
 			squares[t] += step * (value - mean[t])
 		}
-		noise += draw.scales.Noise * draw.scales.Noise
+		noise += scales.Noise * scales.Noise
 	}
 	z, controls := distuv.UnitNormal.Quantile((1+prob)/2), make([]float64, len(p.data.controls))
 	for t := range bands {
@@ -121,45 +137,35 @@ func (p *paths) smooth(prob float64, bands []Band) {
 // forecast fills the bands after the pre-period, and each draw's total effect. All draws step
 // through time together, so no path is stored.
 func (p *paths) forecast(rank int, bands []Band, totals []float64) error {
-	data := p.data
-	values, controls := make([]float64, len(p.draws)), make([]float64, len(data.controls))
-	ends := newEnds(rank, len(p.draws))
-	var total, low, high float64
+	data, size := p.data, p.model.Size()
+	future, spells := statespace.NewForecast(p.model, p.count), p.spells()
+	for draw := range p.count {
+		future.Start(draw, p.scalesOf(draw), p.draws.Latent[draw*size:])
+	}
+	values, controls := make([]float64, p.count), make([]float64, len(data.controls))
+	interval := newIntervalFinder(rank, p.count)
+	// Until the end, totals lacks the sum of the actual values, which all draws share.
+	var actual, total, low, high float64
 	clear(totals)
 	p.control.Begin(task.Diagnosing, len(bands)-data.PreEnd)
 	for t := data.PreEnd; t < len(bands); t++ {
-		known := p.controlsAt(controls, t)
-		p.step(t, controls, values)
-		if bands[t] = unknown; known {
-			bands[t] = p.band(ends.of(values))
+		future.Step(p.rng, t, values)
+		if bands[t] = unknown; p.controlsAt(controls, t) {
+			for _, s := range spells {
+				linalg.Axpy(controls[s.control], s.beta, values[s.first:])
+			}
+			bands[t] = p.band(interval.find(values))
 		}
 		if data.used(t) {
-			for i, value := range values {
-				totals[i] += data.y.scale * (data.y.values[t] - value)
-			}
-			if total, low, high = ends.of(totals); math.IsNaN(total - total) {
+			actual += data.y.scale * data.y.values[t]
+			linalg.Axpy(-data.y.scale, values, totals)
+			if total, low, high = interval.find(totals); math.IsNaN((actual + total) * 0) {
 				return fmt.Errorf("the effect overflows at time %d: rescale the data", t)
 			}
 		}
-		bands[t].Total, bands[t].TotalLow, bands[t].TotalHigh = total, low, high
+		bands[t].Total, bands[t].TotalLow, bands[t].TotalHigh = actual+total, actual+low, actual+high
 		p.control.Advance(1)
 	}
+	floats.AddConst(actual, totals)
 	return nil
-}
-
-// step moves every draw's state to time t, and sets values to their responses.
-func (p *paths) step(t int, controls, values []float64) {
-	model, size, count := p.model, p.model.Size(), len(p.draws)
-	values, level, season := values[:count], p.shocks[:count], p.shocks[count:][:count]
-	p.rng.Normals(values)
-	p.rng.Normals(p.shocks[:count*(p.dims()-1)])
-	for i := range p.draws {
-		draw, state := &p.draws[i], p.states[i*size:][:size]
-		model.Advance(state, t, draw.scales.Level*level[i], draw.scales.Season*season[i])
-		value := model.Signal(state, t) + draw.scales.Noise*values[i]
-		for _, term := range draw.terms {
-			value += term.beta * controls[term.control]
-		}
-		values[i] = value
-	}
 }

@@ -44,7 +44,10 @@ const noiseFloor = 1e-5
 // these almost independently. The prior of v is Jeffreys', fading out beyond the series' own size.
 func calibrated(data *standardised, seasons int) *priors {
 	n, p := float64(data.count), len(data.controls)
-	drift := driftPrior{scale: min(1, 100/n)} // the least drift that n values reveal falls as 1/n
+	drift := driftPrior{scale: min(0.5, 50/n)} // the least drift that n values reveal falls as 1/n
+	// Among many wandering controls some follow the noise, or a drift, by chance. A rate of
+	// Beta(1, pᵘ) with u > 1 keeps them out (Castillo, Schmidt-Hieber and van der Vaart 2015).
+	rate := spikeslab.Inclusion{A: 1, B: math.Pow(float64(p), 1.5)}
 	slab := subset.Slab{Diagonal: slices.Repeat([]float64{1}, p)}
 	return &priors{
 		model: statespace.Model{Seasons: seasons, StartLevel: 5, StartSeason: 5},
@@ -63,27 +66,29 @@ func calibrated(data *standardised, seasons int) *priors {
 		start: point{-1, 0, 0},
 		regression: spikeslab.Config{
 			Terms:     subset.Singles(p),
-			Inclusion: spikeslab.Inclusion{A: 1, B: float64(p)},
+			Inclusion: rate,
 			Weight:    spikeslab.Weight{Shape: 0.5},
 			Slab:      func() subset.Slab { return slab },
 		},
-		inclusion: 1 / float64(1+p),
+		inclusion: rate.A / (rate.A + rate.B),
 	}
 }
 
-// stillOdds are the prior odds that a state does not drift at all. Lower odds make intervals
-// too wide when it does not, and higher ones too narrow when it drifts too faintly to be seen.
-const stillOdds = 1.5
-
-// driftPrior is the prior of a drift ρ, relative to the noise: either 0, or half-Cauchy with this
-// scale. It is coded as one number x with a density, so that no sampler has to jump between the
-// two cases: ρ = scale·sinh x if x is positive, and 0 if not.
+// driftPrior is the prior of a drift ρ, relative to the noise. With even odds it is 0, or else
+// half-Cauchy with this scale, cut off below a third of it. The data cannot refute a fainter
+// drift, so weight spent there would widen the intervals of every still series (Johnson and
+// Rossell 2010 call such priors non-local).
+//
+// It is coded as one number x with a density, so that no sampler has to jump between the two
+// cases: ρ = scale·sinh(x + asinh ⅓) if x is positive, and 0 if not.
 type driftPrior struct{ scale float64 }
 
+var faintestDrift = math.Asinh(1.0 / 3)
+
 func (p driftPrior) decode(x float64) (ratio, density float64) {
-	grown := math.Exp(x)
+	grown := math.Exp(math.Abs(x) + faintestDrift)
 	if density = 1 / (grown + 1/grown); x <= 0 {
-		return 0, stillOdds * density
+		return 0, density
 	}
 	return p.scale * (grown - 1/grown) / 2, density
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"bayesreg/core/random"
 )
@@ -21,7 +22,10 @@ type histogram struct {
 // newHistogram sorts sample, which has at least minSample values.
 func newHistogram(sample []float64) histogram {
 	slices.Sort(sample)
-	bins := min(int(0.7*math.Sqrt(float64(len(sample)))), 16)
+	if bell, fits := bellHistogram(sample); fits {
+		return bell
+	}
+	bins := min(int(0.7*math.Sqrt(float64(len(sample)))), maxBins)
 	// Rejections repeat values, which must not make a bin of no width.
 	narrowest := stat.StdDev(sample, nil)/float64(2*bins) + 1e-9
 	h := histogram{edges: []float64{sample[len(sample)/bins]}}
@@ -34,32 +38,55 @@ func newHistogram(sample []float64) histogram {
 	return h
 }
 
-// minSample gives three bins.
-const minSample = 20
-
-func (h *histogram) draw(rng *random.Rand) float64 {
-	bin, u := rng.IntN(len(h.edges)+1), 1-rng.Float64()
-	switch bin {
-	case 0:
-		return h.edges[0] - h.low*(1/math.Sqrt(u)-1)
-	case len(h.edges):
-		return h.edges[bin-1] + h.high*(1/math.Sqrt(u)-1)
+// bellHistogram returns the histogram of a bell curve a little wider than a sorted sample, and
+// whether the two agree as well as chance allows. If so it is the better fit, being free of noise.
+func bellHistogram(sample []float64) (h histogram, fits bool) {
+	mean, sd := stat.MeanStdDev(sample, nil)
+	chance := 4 * sd / math.Sqrt(float64(len(sample)))
+	for i := 1; i < maxBins; i++ {
+		offset := sd * distuv.UnitNormal.Quantile(float64(i)/maxBins)
+		if !(math.Abs(mean+offset-sample[i*len(sample)/maxBins]) < chance) {
+			return h, false
+		}
+		h.edges = append(h.edges, mean+1.05*offset)
 	}
-	return h.edges[bin] - u*(h.edges[bin]-h.edges[bin-1])
+	h.low, h.high = 0.7*sd, 0.7*sd
+	return h, sd > 1e-9
+}
+
+const (
+	minSample = 20 // gives three bins
+	maxBins   = 16
+)
+
+// draw returns a value and its density.
+func (h *histogram) draw(rng *random.Rand) (x, density float64) {
+	bin, u := math.Modf(rng.Float64() * float64(len(h.edges)+1))
+	if i := int(bin); i > 0 && i < len(h.edges) {
+		width := h.edges[i] - h.edges[i-1]
+		return h.edges[i] - u*width, 1 / width
+	}
+	edge, s := h.edges[0], -h.low
+	if bin > 0 {
+		edge, s = h.edges[len(h.edges)-1], h.high
+	}
+	d := s * (1/math.Sqrt(1-u) - 1)
+	return edge + d, lomax(math.Abs(s), math.Abs(d))
 }
 
 // density omits the factor of one over the number of bins.
 func (h *histogram) density(x float64) float64 {
-	tail := func(s, d float64) float64 { return 2 * s * s / ((s + d) * (s + d) * (s + d)) }
 	bin, _ := slices.BinarySearch(h.edges, x)
 	switch bin {
 	case 0:
-		return tail(h.low, h.edges[0]-x)
+		return lomax(h.low, h.edges[0]-x)
 	case len(h.edges):
-		return tail(h.high, x-h.edges[bin-1])
+		return lomax(h.high, x-h.edges[bin-1])
 	}
 	return 1 / (h.edges[bin] - h.edges[bin-1])
 }
+
+func lomax(s, d float64) float64 { return 2 * s * s / ((s + d) * (s + d) * (s + d)) }
 
 // history holds a chain's latest points.
 type history struct {
@@ -81,7 +108,7 @@ func (h *history) appendTo(sample []float64, d int) []float64 {
 }
 
 // proposal draws all the coordinates of a point at once, whatever their current values. The
-// chains share it, so that each can leap to a mode that any has found.
+// chains share it, so that each can jump to a mode that any has found.
 type proposal struct {
 	margins   []histogram // nil until it is fitted
 	histories []history   // by chain
@@ -108,13 +135,20 @@ func (p *proposal) arrive(dims int) {
 	p.margins = margins
 }
 
-// draw returns a point, and the log of its Hastings ratio against the current one.
-func (p *proposal) draw(rng *random.Rand, current point) (next point, logRatio float64) {
-	ratio := 1.0
+// draw returns a point and its density.
+func (p *proposal) draw(rng *random.Rand) (at point, density float64) {
+	density = 1
 	for d := range p.margins {
-		margin := &p.margins[d]
-		next[d] = margin.draw(rng)
-		ratio *= margin.density(current[d]) / margin.density(next[d])
+		x, factor := p.margins[d].draw(rng)
+		at[d], density = x, density*factor
 	}
-	return next, math.Log(ratio)
+	return at, density
+}
+
+func (p *proposal) density(at point) float64 {
+	density := 1.0
+	for d := range p.margins {
+		density *= p.margins[d].density(at[d])
+	}
+	return density
 }

@@ -3,7 +3,6 @@ package impact
 import (
 	"slices"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/statespace"
 	"bayesreg/core/task"
@@ -23,6 +22,7 @@ type whitened struct {
 	filter *statespace.Filter
 	// unit is that of the coefficients: the regression is on unit·x.
 	unit     float64
+	version  int // counts the calls of set
 	y        filtered
 	columns  []*filtered // by control; nil unless it is held
 	held     []int
@@ -33,6 +33,7 @@ type whitened struct {
 }
 
 type filtered struct {
+	version     int // of the scales that it was filtered at
 	innovations []float64
 	last        []float64 // the mean of the last state
 	// Its inner products with itself and with y.
@@ -54,7 +55,7 @@ func (w *whitened) newFiltered() *filtered {
 func (w *whitened) set(scales statespace.Scales, unit float64) float64 {
 	w.filter.Set(scales)
 	w.unit = unit
-	w.release(nil)
+	w.version++
 	w.filter.Innovate(w.y.innovations, w.y.last, w.data.y.fitted)
 	w.y.square = w.filter.Inner(w.y.innovations, w.y.innovations)
 	w.work += w.setCost + w.passCost
@@ -74,15 +75,24 @@ func (w *whitened) release(keep []int) {
 	w.held = held
 }
 
+// column returns control j, filtered at the current scales.
 func (w *whitened) column(j int) *filtered {
-	if w.columns[j] != nil {
-		return w.columns[j]
+	if c := w.columns[j]; c != nil && c.version == w.version {
+		return c
 	}
-	if len(w.unused) == 0 {
-		w.unused = append(w.unused, w.newFiltered())
+	return w.refilter(j)
+}
+
+func (w *whitened) refilter(j int) *filtered {
+	if w.columns[j] == nil {
+		if len(w.unused) == 0 {
+			w.unused = append(w.unused, w.newFiltered())
+		}
+		last := len(w.unused) - 1
+		w.columns[j], w.unused, w.held = w.unused[last], w.unused[:last], append(w.held, j)
 	}
-	c := w.unused[len(w.unused)-1]
-	w.unused, w.held, w.columns[j] = w.unused[:len(w.unused)-1], append(w.held, j), c
+	c := w.columns[j]
+	c.version = w.version
 	w.filter.Innovate(c.innovations, c.last, w.data.controls[j].fitted)
 	c.square = w.unit * w.unit * w.filter.Inner(c.innovations, c.innovations)
 	c.response = w.unit * w.filter.Inner(c.innovations, w.y.innovations)
@@ -93,8 +103,10 @@ func (w *whitened) column(j int) *filtered {
 // lastMean sets dst to the mean of the last state, given the members' coefficients.
 func (w *whitened) lastMean(dst []float64, members []int, beta []float64) {
 	copy(dst, w.y.last)
-	for _, j := range members {
-		linalg.Axpy(-w.unit*beta[j], w.column(j).last, dst)
+	for i, j := range members {
+		for slot, mean := range w.column(j).last {
+			dst[slot] -= w.unit * beta[i] * mean
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package random_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -10,11 +11,29 @@ import (
 )
 
 func TestNormalsFillEachBinAsOftenAsTheyShould(t *testing.T) {
+	rng := random.New(1, 0)
+	t.Run("one by one", func(t *testing.T) {
+		checkNormal(t, func(batch []float64) {
+			for i := range batch {
+				batch[i] = rng.NormFloat64()
+			}
+		})
+	})
+	t.Run("added together", func(t *testing.T) {
+		checkNormal(t, func(batch []float64) { // 0.6² + 0.8² = 1
+			clear(batch)
+			rng.AddNormals(batch, slices.Repeat([]float64{0.6}, len(batch)))
+			rng.AddNormals(batch, slices.Repeat([]float64{0.8}, len(batch)))
+		})
+	})
+}
+
+func checkNormal(t *testing.T, fill func(batch []float64)) {
 	const bins, width, batches = 72, 0.125, 1000 // from −4.5 to 4.5
-	rng, batch := random.New(1, 0), make([]float64, 10_000)
+	batch := make([]float64, 10_000)
 	var counts [bins]float64
 	for range batches {
-		rng.Normals(batch)
+		fill(batch)
 		for _, x := range batch {
 			if bin := int(math.Floor(x/width)) + bins/2; bin >= 0 && bin < bins {
 				counts[bin]++

@@ -13,6 +13,7 @@ import (
 type Filter struct {
 	Model
 	observed []bool
+	count    int     // of observed
 	runEnd   []int32 // by time: where its run of observed values ends
 	control  *task.Control
 
@@ -38,6 +39,8 @@ func NewFilter(model Model, observed []bool, control *task.Control) *Filter {
 	for t := n - 1; t >= 0; t-- {
 		if !observed[t] {
 			end = t
+		} else {
+			f.count++
 		}
 		f.runEnd[t] = int32(end)
 	}
@@ -55,44 +58,31 @@ func (f *Filter) Set(scales Scales) {
 	}
 }
 
-// setLevel is the scalar recursion. It holds the level's variance, in units of the noise's, as
-// a fraction top/bottom: both follow linear recursions, so no step waits for a division, and
-// bottom gathers the determinant.
+// setLevel is the scalar recursion, on the level's variance in units of the noise's.
 func (f *Filter) setLevel() {
 	noise := f.scales.Noise * f.scales.Noise
-	drift, perNoise := f.scales.Level*f.scales.Level/noise, 1/noise
-	variance, det := f.StartLevel*f.StartLevel*perNoise, logProduct{product: 1}
-	n := len(f.observed)
-	gains, precision, count := f.gains[:n], f.precision[:n], 0
-	for t := 0; t < n; {
-		if !f.observed[t] {
-			f.cov[0] = noise * variance
-			variance += drift
+	perNoise := 1 / noise
+	variance, drift := f.StartLevel*f.StartLevel*perNoise, f.scales.Level*f.scales.Level*perNoise
+	// A step adds no more than this many bits to the determinant, so a batch of them cannot overflow.
+	_, bits := math.Frexp(2 + drift)
+	batch, det := max(400/max(bits, 1)&^7, 1), linalg.NewLogProduct()
+	for t := 0; t < len(f.observed); {
+		end := min(int(f.runEnd[t]), t+batch)
+		if end == t { // a gap
+			f.cov[0], variance = noise*variance, variance+drift
 			t++
 			continue
 		}
-		first, end, top, bottom := t, int(f.runEnd[t]), variance, 1.0
-		for ; t < end && bottom < 1e12; t++ {
-			inverse := 1 / (top + bottom)
-			gains[t], precision[t] = top*inverse, bottom*perNoise*inverse
-			top, bottom = (1+drift)*top+drift*bottom, top+bottom
-		}
-		det.times(bottom)
-		before := variance
-		if variance = top / bottom; math.Abs(variance-before) <= 0x1p-50*variance {
-			// This is the steady state, which lasts until the next gap.
-			det.logged += float64(end-t) * math.Log1p(variance)
-			for gain, weight := gains[t-1], precision[t-1]; t < end; t++ {
-				gains[t], precision[t] = gain, weight
-			}
-		}
-		f.cov[0], count = noise*gains[t-1], count+t-first
+		var product float64
+		variance, product = linalg.SmoothingGains(f.gains[t:end], f.precision[t:end], variance, drift, perNoise)
+		det.Times(product)
+		f.cov[0], t = noise*f.gains[end-1], end
 	}
-	f.logDet = det.log() + float64(count)*math.Log(noise)
+	f.logDet = det.Value() + float64(f.count)*math.Log(noise)
 }
 
 func (f *Filter) setSeasonal() {
-	size, det := f.Size(), logProduct{product: 1}
+	size, det := f.Size(), linalg.NewLogProduct()
 	row := func(i int) []float64 { return f.cov[i*size:][:size] }
 	clear(f.cov)
 	for i := range size {
@@ -121,10 +111,10 @@ func (f *Filter) setSeasonal() {
 		}
 		linalg.RankOne(f.cov, size, f.temp, gain)
 		f.precision[t] = precision
-		det.times(total)
+		det.Times(total)
 		f.control.Poll()
 	}
-	f.logDet = det.log()
+	f.logDet = det.Value()
 }
 
 // Innovate sets dst to the errors of predicting each value of y from those before it, and
@@ -132,7 +122,7 @@ func (f *Filter) setSeasonal() {
 func (f *Filter) Innovate(dst, last, y []float64) {
 	y = y[:len(f.observed)]
 	if f.Seasons == 0 {
-		last[0] = innovateLevel(dst, y, f.gains)
+		last[0] = linalg.SmoothingErrors(dst, y, f.gains)
 		return
 	}
 	clear(last)
@@ -146,23 +136,6 @@ func (f *Filter) Innovate(dst, last, y []float64) {
 	}
 }
 
-// innovateLevel takes two steps at a time, which halves the chain of operations that wait on
-// each other.
-func innovateLevel(dst, y, gains []float64) (level float64) {
-	dst, gains = dst[:len(y)], gains[:len(y)]
-	t := 1
-	for ; t < len(y); t += 2 {
-		keepFirst, keepSecond, pull := 1-gains[t-1], 1-gains[t], gains[t-1]*y[t-1]
-		dst[t-1], dst[t] = y[t-1]-level, y[t]-pull-keepFirst*level
-		level = keepFirst*keepSecond*level + (keepSecond*pull + gains[t]*y[t])
-	}
-	if t == len(y) {
-		dst[t-1] = y[t-1] - level
-		level += gains[t-1] * dst[t-1]
-	}
-	return level
-}
-
 // Inner returns aᵀΣ⁻¹b from the innovations of a and b.
 func (f *Filter) Inner(u, v []float64) float64 { return linalg.DotWeighted(u, f.precision, v) }
 
@@ -174,7 +147,7 @@ func (f *Filter) LogDet() float64 { return f.logDet }
 func (f *Filter) Costs() (set, innovate float64) {
 	n, size := float64(len(f.observed)), float64(f.Size())
 	if f.Seasons == 0 {
-		return 1.5 * n, 0.8 * n
+		return 0.4 * n, 0.5 * n
 	}
 	return n * (20 + size*(2+size/10)), n * (7 + size/8)
 }

@@ -9,8 +9,6 @@
 // costs O(1) for a state and one rank-one update for its covariance.
 package statespace
 
-import "math"
-
 // Model is the shape of the state and its law at time 0.
 type Model struct {
 	// Seasons is the length of the cycle, or 0 for none.
@@ -33,16 +31,16 @@ func (m Model) slots(t int) (now, next int) {
 // derived is the slot that starts as minus the sum of the others: the season of time 1.
 const derived = 2
 
-// Signal returns μₜ + τₜ from the state of time t.
-func (m Model) Signal(state []float64, t int) float64 {
+// signal returns μₜ + τₜ from the state of time t.
+func (m Model) signal(state []float64, t int) float64 {
 	if m.Seasons == 0 {
 		return state[0]
 	}
 	return state[0] + state[1+t%m.Seasons]
 }
 
-// Advance moves state to time t from time t − 1, by the disturbances η and ω.
-func (m Model) Advance(state []float64, t int, level, season float64) {
+// advance moves state to time t from time t − 1, by the disturbances η and ω.
+func (m Model) advance(state []float64, t int, level, season float64) {
 	state[0] += level
 	if m.Seasons > 0 {
 		now, next := m.slots(t)
@@ -77,14 +75,3 @@ func (m Model) timesStart(r []float64) {
 	}
 	m.start(r)
 }
-
-// logProduct is a sum of logarithms that takes few of them.
-type logProduct struct{ product, logged float64 }
-
-func (p *logProduct) times(factor float64) {
-	if p.product *= factor; p.product < 1e-100 || p.product > 1e100 {
-		p.product, p.logged = 1, p.log()
-	}
-}
-
-func (p *logProduct) log() float64 { return p.logged + math.Log(p.product) }

@@ -10,6 +10,10 @@ import (
 // DrawLast turns state from the mean of the last state, which Innovate gave, into a draw of it.
 // That is all a forecast needs of the past.
 func (f *Filter) DrawLast(rng *random.Rand, state []float64) {
+	if f.Seasons == 0 {
+		state[0] += math.Sqrt(f.cov[0]) * rng.NormFloat64()
+		return
+	}
 	size := f.Size()
 	if !f.rooted {
 		f.factor()
@@ -72,9 +76,9 @@ func (s *Smoother) AddMean(dst, y []float64) {
 	f.timesStart(r)
 	for t := range s.errors {
 		if t > 0 {
-			f.Advance(s.state, t, s.level[t], s.season[t])
+			f.advance(s.state, t, s.level[t], s.season[t])
 		}
-		dst[t] += f.Signal(s.state, t)
+		dst[t] += f.signal(s.state, t)
 	}
 }
 
@@ -82,19 +86,20 @@ func (s *Smoother) AddMean(dst, y []float64) {
 // the model and smooths its difference from y (Durbin and Koopman 2002).
 func (s *Smoother) Draw(rng *random.Rand, dst, y []float64) {
 	f := s.filter
-	rng.Normals(s.state)
-	rng.Normals(s.errors)
-	rng.Normals(s.level)
-	if f.Seasons > 0 {
-		rng.Normals(s.season)
+	for i := range s.state {
+		s.state[i] = rng.NormFloat64()
 	}
 	f.start(s.state)
 	for t := range s.errors {
 		if t > 0 {
-			f.Advance(s.state, t, f.scales.Level*s.level[t], f.scales.Season*s.season[t])
+			season := 0.0
+			if f.Seasons > 0 {
+				season = f.scales.Season * rng.NormFloat64()
+			}
+			f.advance(s.state, t, f.scales.Level*rng.NormFloat64(), season)
 		}
-		dst[t] = f.Signal(s.state, t)
-		y[t] -= dst[t] + f.scales.Noise*s.errors[t]
+		dst[t] = f.signal(s.state, t)
+		y[t] -= dst[t] + f.scales.Noise*rng.NormFloat64()
 	}
 	s.AddMean(dst, y)
 }

@@ -174,16 +174,18 @@ func TestForecastsHaveTheDenseMoments(t *testing.T) {
 	eachCase(t, []int{16, 17}, func(t *testing.T, c fixture) {
 		n, rng, last := len(c.y), random.New(3, 0), make([]float64, c.model.Size())
 		c.filter.Innovate(make([]float64, n), last, c.y)
-		paths := mat.NewDense(draws, ahead, nil)
+		forecast := statespace.NewForecast(c.model, draws)
 		for i := range draws {
 			state := slices.Clone(last)
 			c.filter.DrawLast(rng, state)
-			for h := range ahead {
-				c.model.Advance(state, n+h, c.scales.Level*rng.NormFloat64(), c.scales.Season*rng.NormFloat64())
-				paths.Set(i, h, c.model.Signal(state, n+h))
-			}
+			forecast.Start(i, c.scales, state)
 		}
-		checkMoments(t, paths, n, solveDense(c.model, c.scales, c.y, c.observed, n+ahead))
+		paths, want := mat.NewDense(ahead, draws, nil), solveDense(c.model, c.scales, c.y, c.observed, n+ahead)
+		for h := range ahead {
+			forecast.Step(rng, n+h, paths.RawRowView(h))
+			want.cov.Set(n+h, n+h, want.cov.At(n+h, n+h)+c.scales.Noise*c.scales.Noise)
+		}
+		checkMoments(t, mat.DenseCopyOf(paths.T()), n, want)
 	})
 }
 

@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from bayesreg._native.impact import ImpactDraws, impact
 
@@ -13,6 +12,10 @@ from ._study import Study
 
 # A baseline within this many standard deviations of zero makes a ratio to it meaningless.
 _NEAR_ZERO = 3
+_AMOUNTS = ["actual", "predicted", "effect", "effect_low", "effect_high"]
+_FIGURES = [*_AMOUNTS, "relative", "relative_low", "relative_high"]
+# Making an index of text takes pandas longer than all the rest of a table.
+_ROWS, _COLUMNS = pd.Index(["average", "cumulative"]), pd.Index(_FIGURES)
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,13 @@ class Effect:
 
     @classmethod
     def of(cls, study: Study, draws: ImpactDraws) -> Self:
-        def ends(values: NDArray[np.float64]) -> list[float]:
-            return [float(end) for end in np.sort(values)[[draws.rank - 1, -draws.rank]]]
-
         observed, effects = study.y[study.counted], draws.effects.ravel()
-        actual, effect, (low, high) = float(observed.sum()), float(effects.mean()), ends(effects)
+        actual, (effect, low, high) = float(observed.sum()), draws.bands[-1, 3:].tolist()
         predicted, relative = actual - effect, [np.nan] * 3
         if abs(predicted) > _NEAR_ZERO * effects.std() and not low <= actual <= high:
             # Dividing by the baseline's size keeps the effect's sign, in every draw.
-            relative = [effect / abs(predicted), *ends(effects / np.abs(actual - effects))]
+            ratios = np.sort(effects / np.abs(actual - effects))
+            relative = [effect / abs(predicted), *ratios[[draws.rank - 1, -draws.rank]].tolist()]
         figures = actual, predicted, effect, low, high, *relative, draws.p_value
         return cls(len(observed), *figures)
 
@@ -72,8 +73,6 @@ class Effect:
         return self.effect_low > 0 or self.effect_high < 0
 
     def table(self) -> pd.DataFrame:
-        amounts = ["actual", "predicted", "effect", "effect_low", "effect_high"]
-        columns = [*amounts, "relative", "relative_low", "relative_high"]
-        values = np.array([[getattr(self, name) for name in columns]] * 2)
-        values[0, : len(amounts)] /= self.count
-        return pd.DataFrame(values, index=["average", "cumulative"], columns=columns)
+        values = np.array([[getattr(self, name) for name in _FIGURES]] * 2)
+        values[0, : len(_AMOUNTS)] /= self.count
+        return pd.DataFrame(values, index=_ROWS.copy(), columns=_COLUMNS.copy(), copy=False)

@@ -43,7 +43,8 @@ class Study:
                 "pre_period must come first. Both include their ends."
             )
         target = 0 if response is None else table.locate([str(response)])[0]
-        table = table.take(slice(pre.start, post.stop))
+        if post.stop - pre.start < len(table):
+            table = table.take(slice(pre.start, post.stop))
         values, times = table.numbers(table.names), table.frame.index
         study = cls(
             times=times,
@@ -97,23 +98,27 @@ def _by_time(data: Any) -> Table:
     if isinstance(data, pd.Series) and data.name is None:
         data = data.rename("y")
     table = Table.read(data)
-    frame = _name_columns(data) if table is None else table.frame
-    check_distinct(str(name) for name in frame.columns.tolist())
+    if table is None:
+        table = Table(_name_columns(data), indexed=True)
+    check_distinct(table.names)
+    frame = table.frame
     if pd.api.types.is_integer_dtype(frame.index):
-        dates = [name for name, dtype in frame.dtypes.items() if _holds_dates(frame, name, dtype)]
-        if len(dates) == 1:
+        others = [key for key in table.labels if not table.is_plain(str(key))]
+        if len(dates := [key for key in others if _holds_dates(frame[key])]) == 1:
             frame = frame.set_index(dates[0])
     if frame.empty:
         raise ValueError("data has no rows, or no column for the response.")
-    times = read_times(frame.index)
-    frame = frame if times is frame.index else frame.set_axis(times)
-    return Table(frame if times.is_monotonic_increasing else frame.sort_index(), indexed=True)
+    if (times := read_times(frame.index)) is not frame.index:
+        frame = frame.set_axis(times)
+    if not times.is_monotonic_increasing:
+        frame = frame.sort_index()
+    return table if frame is table.frame else Table(frame, indexed=True)
 
 
-def _holds_dates(frame: pd.DataFrame, name: Hashable, dtype: Any) -> bool:
-    if dtype.kind == "O":
-        return pd.api.types.infer_dtype(frame[name]) in ("date", "datetime", "period")
-    return bool(dtype.kind == "M")
+def _holds_dates(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind == "O":
+        return pd.api.types.infer_dtype(column) in ("date", "datetime", "period")
+    return column.dtype.kind == "M"
 
 
 def _name_columns(data: Any) -> pd.DataFrame:

@@ -23,7 +23,7 @@ def read_times(index: pd.Index) -> pd.Index:
         raise TypeError("data has a MultiIndex. Give it one row for each time, indexed by time.")
     if index.hasnans:
         raise ValueError(f"Row {index.isna().argmax()} has no time in the index. Drop that row.")
-    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) and index.dtype != np.int64:
         index = _convert(index)
     if index.has_duplicates:
         repeated = listing(map(label, index[index.duplicated()].unique()), 3)

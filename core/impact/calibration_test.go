@@ -1,0 +1,188 @@
+package impact
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"bayesreg/core/random"
+)
+
+// world is a design on which to draw series from the calibrated priors, as the manual states them.
+// The response is not standardised again, since those priors are in its units.
+type world struct {
+	*standardised
+	seasons int
+	rng     *random.Rand
+}
+
+const horizon = 10
+
+// newWorld has gaps, and wandering controls that resemble each other.
+func newWorld(t *testing.T, times, controls, seasons int) world {
+	rng := random.New(uint64(times), 0)
+	s := Series{Y: make([]float64, times), X: make([]float64, times*controls), PreEnd: times - horizon - 2, PostStart: times - horizon}
+	for i := range s.Y {
+		if s.Y[i] = rng.NormFloat64(); i%17 == 3 {
+			s.Y[i] = math.NaN()
+		}
+	}
+	for column := range slices.Chunk(s.X, times) {
+		walk := 0.0
+		for i := range column {
+			walk += 0.2 * rng.NormFloat64()
+			column[i] = s.X[i] + walk + 0.5*rng.NormFloat64()
+		}
+	}
+	data, err := newStandardised(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data.y.mean, data.y.scale = 0, 1
+	return world{data, seasons, rng}
+}
+
+func (w world) drawDrift() float64 {
+	if w.rng.Coin() {
+		return 0
+	}
+	for {
+		if cauchy := math.Tan(math.Pi / 2 * w.rng.Float64()); cauchy > 1.0/3 {
+			return cauchy * min(0.5, 50/float64(w.count))
+		}
+	}
+}
+
+func (w world) drawScales() (noise, level, season float64) {
+	for {
+		v := math.Exp(30*w.rng.Float64() - 15)
+		if w.rng.Accept(-math.Log1p(v*v/4) - float64(w.count)*1e-10/(2*v*v)) {
+			ratio := w.drawDrift()
+			noise = v / math.Sqrt(1+ratio*(ratio+math.Sqrt(ratio*ratio+4))/2)
+			return noise, ratio * noise, w.drawDrift() * v
+		}
+	}
+}
+
+// drawSeries sets the response, and returns the scalars and the coefficients behind it.
+func (w world) drawSeries() (scalars, beta []float64) {
+	rng, y, p := w.rng, w.y.values, float64(len(w.controls))
+	noise, drift, wobble := w.drawScales()
+	level, cycle := 5*rng.NormFloat64(), make([]float64, max(w.seasons-1, 0))
+	for i := range cycle {
+		cycle[i] = 5 * rng.NormFloat64()
+	}
+	for t := range y {
+		if y[t] = level + noise*rng.NormFloat64(); w.seasons > 0 {
+			y[t] += cycle[len(cycle)-1]
+			cycle = append(cycle[1:], wobble*rng.NormFloat64()-floats.Sum(cycle))
+		}
+		level += drift * rng.NormFloat64()
+	}
+	rate, size := 1-math.Pow(rng.Float64(), math.Pow(p, -1.5)), 0.0
+	beta = make([]float64, len(w.controls))
+	for j := range beta {
+		if rng.Float64() < rate {
+			beta[j], size = rng.NormFloat64(), size+1
+		}
+	}
+	floats.Scale(1/math.Sqrt(2*max(size, 1)*rng.Gamma(0.5)), beta)
+	for j, control := range w.controls {
+		floats.AddScaled(y, beta[j], control.values)
+	}
+	for t, observed := range w.observed {
+		w.y.fitted[t] = float64(oneIf(observed)) * y[t]
+	}
+	if w.seasons == 0 {
+		return []float64{noise, drift, size}, beta
+	}
+	return []float64{noise, drift, wobble, size}, beta
+}
+
+// instructive picks the series that follow a control, but not so well as to leave no doubt.
+// A choice that looks at the pre-period alone leaves each posterior as it is.
+func (w world) instructive() bool {
+	changes := func(values []float64) []float64 {
+		lag := max(w.seasons, 1)
+		return floats.SubTo(make([]float64, w.PreEnd-lag), values[lag:w.PreEnd], values[:w.PreEnd-lag])
+	}
+	y, best := changes(w.y.values), 0.0
+	for _, control := range w.controls {
+		best = max(best, math.Abs(stat.Correlation(y, changes(control.values), nil)))
+	}
+	clearness := best * math.Sqrt(float64(len(y)))
+	return clearness > 3 && clearness < 4.5
+}
+
+// place returns where truth falls among every width-th of draws, from 0 to 1. Ties break at random.
+func (w world) place(truth float64, draws []float64, width int) float64 {
+	below, equal, count := 0, 1, 1
+	for i := 0; i < len(draws); i += width {
+		below, equal, count = below+oneIf(draws[i] < truth), equal+oneIf(draws[i] == truth), count+1
+	}
+	return (float64(below) + float64(equal)*w.rng.Float64()) / float64(count)
+}
+
+// places fits one series, and adds where each true value falls in its posterior.
+func (w world) places(t *testing.T, found map[string][]float64) {
+	scalars, beta := w.drawSeries()
+	for !w.instructive() {
+		scalars, beta = w.drawSeries()
+	}
+	settings := Defaults()
+	settings.Seasons, settings.Seed, settings.Chains, settings.Draws, settings.Thin, settings.Cores = w.seasons, w.rng.Uint64(), 2, 40, 8, 1
+	out, report := NewOutput(w.Series, settings), Report{Rank: 1}
+	p, err := newPosterior(w.standardised, settings)
+	if err == nil {
+		err = p.run(settings, out, &report)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for k, name := range report.Scalars {
+		found[name] = append(found[name], w.place(scalars[k], out.Scalars[k:len(out.Effects)*len(scalars)], len(scalars)))
+	}
+	// What the controls predict for the last time depends on every coefficient.
+	last, predicted := len(w.Y)-1, make([]float64, len(out.Effects))
+	truth := 0.0
+	for j, control := range w.controls {
+		truth += beta[j] / control.scale * control.values[last]
+		for i := range predicted {
+			predicted[i] += out.Beta[i*len(beta)+j] * control.values[last]
+		}
+	}
+	found["regression"] = append(found["regression"], w.place(truth, predicted, 1))
+	found["effect"] = append(found["effect"], w.place(0, out.Effects, 1))
+}
+
+// If a series comes from the prior, the truth is as likely to take any place among the draws
+// (Talts et al. 2018). This reaches what enumeration cannot: more controls than are held filtered.
+func TestTheTruthFallsUniformlyAmongTheDraws(t *testing.T) {
+	simulations := 300
+	if testing.Short() {
+		simulations = 20
+	}
+	for _, shape := range [][3]int{{45, 30, 0}, {45, 4, 3}, {200, 2, 0}} {
+		t.Run(fmt.Sprintf("times=%d,controls=%d,seasons=%d", shape[0], shape[1], shape[2]), func(t *testing.T) {
+			w, found := newWorld(t, shape[0], shape[1], shape[2]), map[string][]float64{}
+			for range simulations {
+				w.places(t, found)
+			}
+			for name, places := range found {
+				// Sums of the first two Legendre polynomials, which are standard normal for uniform places.
+				var shift, spread float64
+				for _, u := range places {
+					shift += (2*u - 1) * math.Sqrt(3/float64(simulations))
+					spread += (6*u*(u-1) + 1) * math.Sqrt(5/float64(simulations))
+				}
+				if !(max(math.Abs(shift), math.Abs(spread)) < 4) {
+					t.Errorf("%s is off by %.1f standard errors in location and %.1f in spread", name, shift, spread)
+				}
+			}
+		})
+	}
+}
