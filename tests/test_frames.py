@@ -127,3 +127,10 @@ def test_chunks_of_arrow_with_their_own_dictionaries():
         inputs = read_inputs(table, np.arange(5), missing="drop")
     assert inputs.features.names == ["g[T.b]", "g[T.c]"]
     assert_array_equal(inputs.data.X, [[1, 0], [0, 0], [0, 1], [1, 0]])
+
+
+def test_a_wide_frame_of_genotypes_stays_in_bytes(rng):
+    X = rng.integers(3, size=(30_000, 450), dtype=np.int8).T
+    y = X[:, 77] + rng.normal(size=450)
+    assert read_inputs(pd.DataFrame(X), y).data.X.columns[0].dtype == np.int8
+    assert br.select(br.fit(pd.DataFrame(X), y, keep="included", random_seed=0)) == [77]

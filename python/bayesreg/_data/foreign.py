@@ -20,7 +20,8 @@ def as_pandas(data: Any) -> pd.DataFrame | None:
     # pandas leaves its index in Arrow tables and Parquet files as columns with these names.
     frame = frame.drop([name for name in frame.columns if name.startswith("__index_level_")])
     all_floats = frame.columns and all(dtype == nw.Float64 for dtype in frame.schema.values())
-    if all_floats and not _native.Frame.suits(*frame.shape):
+    # pandas is slow with a block for each of many short columns, so those become one.
+    if all_floats and len(frame) < _native.Frame.LONG_ROWS:
         return pd.DataFrame(frame.to_numpy(), columns=frame.columns, copy=False)
     return pd.DataFrame({s.name: values(s) for s in frame.iter_columns()}, copy=False)
 

@@ -140,15 +140,22 @@ class Table:
 
     def in_place(self, names: list[str]) -> NDArray[Any] | _native.Frame:
         """Return `numbers`, unless that would be a large copy: then the columns as they lie."""
-        if not _native.Frame.suits(len(self), len(names)) or self._is_one_block(names):
+        if not _native.Frame.suits(len(self), len(names)):
             return self.numbers(names)
+        # Slicing many blocks is slow, and two columns give most such frames away.
+        if self._is_one_block(self.locate(names[:2])) and self._is_one_block(self.locate(names)):
+            return self.numbers(names)
+        if 2 * len(names) > len(self.names):  # one walk is quicker than finding each column
+            for name, (_, series) in zip(self.names, self.frame.items(), strict=True):
+                if self.is_plain(name) and self._positions[name] >= 0:
+                    self._read[name] = series.to_numpy()
         return _native.Frame(len(self), map(self._held_numbers, names))
 
-    def _is_one_block(self, names: list[str]) -> bool:
-        run = _as_slice(positions := self.locate(names))
-        if run is None or not self._plain[positions].all():
+    def _is_one_block(self, positions: list[int]) -> bool:
+        """Say whether pandas gives these columns as a float64 matrix without copying them."""
+        if (run := _as_slice(positions)) is None or not self._plain[positions].all():
             return False
-        row = self.frame.iloc[:1, run]
+        row = self.frame.iloc[:, run].iloc[:1]
         return np.may_share_memory(row.to_numpy(dtype=np.float64), row.iloc[:, 0].to_numpy())
 
     def _held_numbers(self, name: str) -> NDArray[Any]:

@@ -10,9 +10,8 @@ from ._abi import ffi
 from .library import load
 
 # The library's types, narrowest first.
-_TYPES = [np.dtype(name) for name in ("int8", "int16", "int32", "int64", "float32", "float64")]
-# A column costs as much to hand over as about this many of its rows cost to copy.
-_SHORT_ROWS = 10_000
+_NAMES = "INT8", "INT16", "INT32", "INT64", "FLOAT32", "FLOAT64"
+_CODES = {np.dtype(name.lower()): f"BAYESREG_{name}" for name in _NAMES}
 _SMALL_BYTES = 100 << 20
 
 
@@ -22,6 +21,8 @@ class Frame:
     Indexing it, as a matrix, copies the chosen part as float64.
     """
 
+    # A column costs as much to hand over as about this many of its rows cost to copy.
+    LONG_ROWS = 10_000
     dtype = np.dtype(np.float64)
 
     def __init__(self, rows: int, columns: Iterable[NDArray[Any]]) -> None:
@@ -33,7 +34,7 @@ class Frame:
     @staticmethod
     def suits(rows: int, columns: int) -> bool:
         """Say whether a copy of this shape would cost time or memory that matters."""
-        return columns > 0 and (rows >= _SHORT_ROWS or 8 * rows * columns > _SMALL_BYTES)
+        return columns > 0 and (rows >= Frame.LONG_ROWS or 8 * rows * columns > _SMALL_BYTES)
 
     def __getitem__(self, key: Any) -> NDArray[np.float64]:
         rows, chosen = key if isinstance(key, tuple) else (key, range(self.shape[1]))
@@ -46,7 +47,7 @@ class Frame:
 
     def fields(self) -> Any:
         """Return an array of ``bayesreg_field``, which does not keep the columns alive."""
-        codes = {dtype: getattr(load(), f"BAYESREG_{dtype.name.upper()}") for dtype in _TYPES}
+        codes = {dtype: getattr(load(), code) for dtype, code in _CODES.items()}
         fields = [
             (ffi.cast("void *", c.ctypes.data), codes[c.dtype], c.strides[0] // c.itemsize)
             for c in self.columns
@@ -58,8 +59,8 @@ def _readable(column: NDArray[Any]) -> NDArray[Any]:
     """Return a view if the library can read the column in place, and otherwise a copy."""
     if column.dtype == np.bool_:
         column = column.view(np.int8)
-    if column.dtype not in _TYPES:
-        return column.astype(next((t for t in _TYPES if np.can_cast(column.dtype, t)), np.float64))
+    if column.dtype not in _CODES:
+        return column.astype(next((t for t in _CODES if np.can_cast(column.dtype, t)), np.float64))
     step = column.strides[0]
     in_place = column.flags.aligned and step >= 0 and step % column.itemsize == 0
     return column if in_place else column.copy()
