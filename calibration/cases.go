@@ -60,6 +60,7 @@ func others() []Case {
 		{Name: "normal.conjugate", Prior: zellnerSiow, N: 10, P: 4, Weighted: true},
 		{Name: "normal.conjugate.binomial", Prior: shifted, Family: "binomial", N: 10, P: 4},
 		{Name: "normal.scan.bernoulli", Prior: prior.Normal{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
+		{Name: "normal.rows.negative_binomial", Prior: prior.Normal{}, Family: "negative_binomial", N: 6, P: 18, Thin: 60},
 		{Name: "normal.moments", Prior: shifted, N: 6, P: 10, NoiseDF: 5, Moments: true},
 
 		{Name: "spike_slab.enumerated.tall", Prior: prior.SpikeSlab{Slab: fixed}, N: 10, P: 5, Exact: true, Thin: 1},
@@ -88,6 +89,7 @@ func others() []Case {
 		{Name: "lasso.fixed", Prior: prior.Lasso{Penalty: new(2.0)}, N: 10, P: 5, NoIntercept: true},
 		{Name: "lasso.scan", Prior: prior.Lasso{Shape: new(2.0), Rate: new(1e-4)}, N: 180, P: 200, Cost: 10},
 		{Name: "lasso.scan.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
+		{Name: "lasso.rows.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 10, P: 30, Cost: 2},
 		{Name: "lasso.sparse.student_t", Prior: prior.Lasso{}, Family: "student_t", N: 12, P: 20, Density: 0.3, Weighted: true},
 		{Name: "lasso.automatic.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 14, P: 4, Automatic: true, Cost: 4},
 

@@ -17,8 +17,8 @@ var faults = []struct {
 		"w.Shape+float64(columns)/2+1", "spike_slab.gaussian.tall",
 	},
 	{
-		"dropped Jacobian", site{"family/stretch.go", "density += logFactor"},
-		"density += 0", "lasso.bernoulli.wide",
+		"dropped Jacobian", site{"family/stretch.go", "jacobian*logFactor"},
+		"jacobian*0", "lasso.bernoulli.wide",
 	},
 	{
 		"missing proposal ratio", site{"shrinkage/block.go", "m.proposed.logMass-m.current.logMass+logRatio"},

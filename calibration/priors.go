@@ -35,13 +35,21 @@ func (m *model) drawCoefficients(p parameters) {
 		m.drawIndependent(p, func() float64 { return 1 / (ratio * or(given.Slab.Weight, 1)) })
 		m.drawSlab(p, given.Slab, m.drawMembers(p, given.SpikeSlab), 0.5)
 	case prior.Lasso:
-		penalty := or(given.Penalty, math.Sqrt(m.gamma(or(given.Shape, 1), or(given.Rate, 0.5/float64(m.P)))))
+		penalty := or(given.Penalty, m.drawPenalty(given))
 		p.scalars["penalty"] = penalty
 		m.drawIndependent(p, func() float64 { return m.rng.ExpFloat64() * 2 / (penalty * penalty) })
 	case prior.Horseshoe:
 		m.drawHorseshoe(p, given)
 	default:
 		panic(fmt.Sprintf("no simulator for the prior %T", given))
+	}
+}
+
+func (m *model) drawPenalty(lasso prior.Lasso) float64 {
+	for {
+		if square := m.gamma(or(lasso.Shape, 1), or(lasso.Rate, 0.5/float64(m.P))); m.hasSigma() || square >= 0.02 {
+			return math.Sqrt(square)
+		}
 	}
 }
 

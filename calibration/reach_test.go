@@ -45,7 +45,10 @@ var algorithms = []struct {
 	{"augmentation", site{"family/standin.go", "omega := max("}, "lasso.bernoulli.wide"},
 	{"calibrated augmentation", site{"family/standin.go", "l.shift[i] -= math.Copysign(size-reach, psi)"}, "normal.negative_binomial.tall"},
 	{"Gaussian approximation", site{"family/standin.go", "return -squaredDistance(eta, q.rows.response"}, "spike_slab.many_rows.bernoulli"},
-	{"stretch", site{"family/stretch.go", "c.proposer.Stretch(factor)"}, "normal.bernoulli.wide"},
+	{"stretch", site{"family/stretch.go", "s.proposer.Stretch(factor)"}, "normal.bernoulli.wide"},
+	{"glide", site{"family/glide.go", "g.leave()"}, "horseshoe.negative_binomial.wide"},
+	{"rows of a ridge", site{"family/byrows.go", "m.inverted = true"}, "normal.rows.negative_binomial"},
+	{"rows of the lasso", site{"family/byrows.go", "m.inverted = true"}, "lasso.rows.bernoulli"},
 }
 
 // unthinned matches the cases whose statements above run no more often under -longer.

@@ -87,8 +87,12 @@ func (r *rowsProblem) SetFit(beta []float64) {
 	}
 	for j, coefficient := range beta {
 		if coefficient != 0 {
-			r.AddFit(j, coefficient)
+			r.store.column(j).addTo(r.fit, coefficient)
+			r.fitted = true
 		}
+	}
+	if r.fitted && r.intercept && r.total > 0 {
+		r.fitMean = sum(r.fit, r.weights) / r.total
 	}
 }
 

@@ -84,12 +84,31 @@ func (w *Working) Update(weights, response []float64) {
 	}
 }
 
-// Predictor sets dst = Xβ, at the cost of the non-zero coefficients. Here and in Intercept, X
+// Predictor sets dst = Xβ, at the cost of the non-zero coefficients. Here and below, X
 // has the columns of [Design.Problem]: they are centred by the data's own weights.
 func (w *Working) Predictor(dst, beta []float64) {
 	dst = dst[:w.d.Rows]
 	if mean := combine(dst, beta, w.d.products.centre, w.rows.store); mean != 0 {
 		shift(dst, -mean)
+	}
+}
+
+// AddColumns adds Σ coefficients[k]·xⱼ to dst, with j = members[k].
+func (w *Working) AddColumns(dst []float64, members []int, coefficients []float64) {
+	mean := 0.0
+	for k, j := range members {
+		w.rows.store.column(j).addTo(dst, coefficients[k])
+		mean += coefficients[k] * w.d.products.centre[j]
+	}
+	shift(dst, -mean)
+	w.d.options.Control.Poll()
+}
+
+// Project sets dst[k] = xⱼᵀu, with j = members[k] and no weights.
+func (w *Working) Project(dst []float64, members []int, u []float64) {
+	total := sum(u, nil)
+	for k, j := range members {
+		dst[k] = w.rows.store.column(j).dot(nil, u) - total*w.d.products.centre[j]
 	}
 }
 

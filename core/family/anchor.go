@@ -14,6 +14,11 @@ type anchor struct {
 	sum, squares []float64
 	weight       float64
 	sweeps       int
+
+	// information is the rows' total curvature, and pivot their average η, weighted by curvature.
+	// Both come from a few states, since η is far from normal where classes are nearly separable.
+	information, pivot          float64
+	curvatures, moments, states float64
 }
 
 func newAnchor(rows int) *anchor {
@@ -24,7 +29,10 @@ func newAnchor(rows int) *anchor {
 }
 
 // observe notes ever fewer sweeps as a window grows, since the last window has no use for them.
-func (a *anchor) observe(eta []float64) {
+func (a *anchor) observe(likelihood *logit, eta []float64) {
+	if a.sweeps&(a.sweeps-1) == 0 {
+		a.weigh(likelihood, eta)
+	}
 	stride := 1 + a.sweeps/128
 	if a.sweeps++; a.sweeps%stride != 0 {
 		return
@@ -38,8 +46,19 @@ func (a *anchor) observe(eta []float64) {
 	}
 }
 
+// weigh adds a state to the sums behind information and pivot.
+func (a *anchor) weigh(likelihood *logit, eta []float64) {
+	for i, eta := range eta {
+		_, curvature := likelihood.derivatives(i, eta)
+		a.curvatures, a.moments = a.curvatures+curvature+minWeight, a.moments+curvature*eta
+	}
+	a.states++
+}
+
 // settle ends a window.
 func (a *anchor) settle() {
+	a.information, a.pivot = a.curvatures/a.states, a.moments/a.curvatures
+	a.curvatures, a.moments, a.states = a.curvatures/2, a.moments/2, a.states/2
 	if a.weight == 0 {
 		return
 	}
@@ -66,17 +85,15 @@ var (
 type node struct{ at, weight float64 }
 
 // derivatives averages a row's slope and curvature over a normal linear predictor. A Gaussian with
-// those is the best in the sense of Opper and Archambeau (2009). The last result is the average η,
-// weighted by curvature.
-func (a *anchor) derivatives(likelihood *logit, row int) (slope, curvature, centre float64) {
+// those is the best in the sense of Opper and Archambeau (2009).
+func (a *anchor) derivatives(likelihood *logit, row int) (slope, curvature float64) {
 	spread, rule := math.Sqrt(a.variance[row]), wideRule
 	if spread < 0.1 {
 		rule = narrowRule
 	}
 	for _, node := range rule {
-		eta := a.mean[row] + spread*node.at
-		s, c := likelihood.derivatives(row, eta)
-		slope, curvature, centre = slope+node.weight*s, curvature+node.weight*c, centre+node.weight*c*eta
+		s, c := likelihood.derivatives(row, a.mean[row]+spread*node.at)
+		slope, curvature = slope+node.weight*s, curvature+node.weight*c
 	}
-	return slope, curvature, centre / max(curvature, math.SmallestNonzeroFloat64)
+	return slope, curvature
 }

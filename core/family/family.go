@@ -146,7 +146,11 @@ func (m *Model) Workspace(d *design.Design) float64 {
 	if m.Gaussian {
 		return d.Workspace(false)
 	}
-	return d.Workspace(false) + 2*d.Workspace(true) + 8*vectors*float64(d.Rows)
+	values := vectors * float64(d.Rows+len(d.Kept))
+	if movesByRows(d) {
+		values += float64(d.Rows * d.Rows)
+	}
+	return d.Workspace(false) + 2*d.Workspace(true) + 8*values
 }
 
 // NewChain starts a chain around a new sampler, which it binds. It fails through task.Fail.

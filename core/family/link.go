@@ -40,6 +40,29 @@ func (l *link) draw(dst *point, rows *gaussianRows) (work float64) {
 	return work
 }
 
+// latentChain is the part of a Chain that suits any likelihood which is Gaussian given latent
+// variables. Its Sweep writes the latent rows from now, and calls sweepPrior.
+type latentChain struct {
+	*link
+	now point
+}
+
+func (c *latentChain) sweepPrior() (work float64) {
+	work = c.latent.publish()
+	c.Bind(c.latent.Problem())
+	work += c.Sampler.Sweep()
+	return work + c.draw(&c.now, c.latent)
+}
+
+// Tune implements Chain.
+func (c *latentChain) Tune() {
+	c.Sampler.Tune()
+	c.draw(&c.now, c.latent) // tuning may have moved β
+}
+
+// Intercept implements Chain.
+func (c *latentChain) Intercept() float64 { return c.now.intercept }
+
 // gaussianRows is a weighted Gaussian problem that a chain writes and its prior reads.
 type gaussianRows struct {
 	*design.Working
@@ -53,9 +76,7 @@ func newGaussianRows(d *design.Design, frozen bool) *gaussianRows {
 		open = d.Frozen
 	}
 	working, err := open()
-	if err != nil {
-		task.Fail(err)
-	}
+	task.Check(err)
 	return &gaussianRows{Working: working, weights: make([]float64, d.Rows), response: make([]float64, d.Rows)}
 }
 

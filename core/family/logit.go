@@ -43,6 +43,24 @@ func (l *logit) logLikelihood(eta []float64) (sum float64) {
 	return sum
 }
 
+// rowLogLikelihood is one row's term of logLikelihood.
+func (l *logit) rowLogLikelihood(row int, eta float64) float64 {
+	psi := eta + l.shift[row]
+	tail := math.Log1p(math.Exp(-math.Abs(psi)))
+	return -l.successes[row]*(max(-psi, 0)+tail) - l.failures[row]*(max(psi, 0)+tail)
+}
+
+// gradient sets dst to the gradient of logLikelihood.
+func (l *logit) gradient(dst, eta []float64) {
+	for i, eta := range eta {
+		dst[i] = min(-eta-l.shift[i], maxLogMean)
+	}
+	linalg.Exp(dst, dst)
+	for i, odds := range dst {
+		dst[i] = (l.successes[i]*odds - l.failures[i]) / (1 + odds)
+	}
+}
+
 // log1p sets dst[i] = log(1 + x[i]), for x ≥ 0. The slices must differ.
 func log1p(dst, x []float64) {
 	dst = dst[:len(x)]

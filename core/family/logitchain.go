@@ -26,8 +26,8 @@ func (m *Model) useLogit(next func() (*logit, parameter)) error {
 }
 
 // logitChain mixes three exact moves: plain Pólya-Gamma augmentation, which is safe anywhere,
-// calibrated augmentation, and a Metropolis step from a fixed Gaussian approximation. It also
-// stretches the linear predictor as a whole.
+// calibrated augmentation, and a Metropolis step from a fixed Gaussian approximation. Between
+// those steps it makes direct moves, which need no stand-in.
 type logitChain struct {
 	*link
 	proposer  linear.Proposer
@@ -46,9 +46,9 @@ type logitChain struct {
 	approximation            quadratic
 	anchor                   *anchor
 	curvature                []float64 // at the anchor: the metric of distances
-	stretch                  stretchMove
+	direct                   []*rationed
 	averages                 []float64
-	sweeps, windowWork       float64 // since the last Tune
+	sweeps, stepWork         float64 // since the last Tune
 }
 
 func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
@@ -63,21 +63,26 @@ func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
 	c.calibrated = move{standIn: augmented{c.softened, c.latent}, inner: 1, chance: 0.3}
 	c.fixed = move{standIn: c.approximation, inner: 1, chance: 0.5}
 	c.moves = mixture{&c.plain, &c.calibrated, &c.fixed}
-	c.stretch.chance = 1
 	c.start()
+	c.direct = directMoves(c)
 	return c
 }
 
 // Sweep implements Chain.
 func (c *logitChain) Sweep() float64 {
 	c.step(c.moves.pick(c.rng))
-	if c.rng.Float64() < c.stretch.chance {
-		c.stretchPredictor()
-	}
 	c.updateParameter()
+	c.stepWork += c.work
+	for _, direct := range c.direct {
+		if c.rng.Float64() < direct.chance {
+			before := c.work
+			direct.move()
+			direct.work, direct.tries = direct.work+c.work-before, direct.tries+1
+		}
+	}
 	c.observe()
 	work := c.work
-	c.work, c.windowWork = 0, c.windowWork+work
+	c.work = 0
 	return work
 }
 
@@ -155,7 +160,7 @@ func (c *logitChain) currentLogLik() float64 {
 
 // observe averages the states themselves: the prior's own averages are under the stand-ins.
 func (c *logitChain) observe() {
-	c.anchor.observe(c.now.eta)
+	c.anchor.observe(c.truth, c.now.eta)
 	state := c.State()
 	for j, in := range state.Included {
 		if in != 0 {

@@ -112,9 +112,12 @@ func warmUp(c Chain) {
 	}
 }
 
-// only leaves a chain with one move, and no stretching.
-func (c *logitChain) only(m *move) {
-	c.moves, c.stretch.chance, m.inner = mixture{m}, 0, 2
+// only leaves a chain with one move, and with the given direct moves in every sweep.
+func (c *logitChain) only(m *move, direct ...*rationed) {
+	c.moves, c.direct, m.inner = mixture{m}, direct, 2
+	for _, d := range direct {
+		d.chance = 1
+	}
 }
 
 // kernels each force one move on, where it has the most to correct.
@@ -135,8 +138,12 @@ var kernels = []struct {
 		c.approximation.rows.publish()
 	}},
 	{"stretch", func(c *logitChain) {
-		c.only(&c.calibrated)
-		c.stretch.chance, c.stretch.pivot = 1, 0.9*c.stretch.pivot
+		c.only(&c.calibrated, c.direct[0])
+		c.anchor.pivot *= 0.9
+	}},
+	{"glide", func(c *logitChain) {
+		c.only(&c.plain, c.direct[1], c.direct[1])
+		c.direct[0].directMove.(*glideMove).cut = 0.5 // a column sleeps more often than not
 	}},
 }
 
@@ -147,7 +154,8 @@ type priorCase struct {
 }
 
 var (
-	learntLasso, fixedLasso = lasso(0), lasso(2)
+	learntLasso, fixedLasso = lasso(0, 1e-5), lasso(2, 0)
+	boundedLasso            = lasso(0, 0.02)
 	plainHorseshoe          = horseshoe(0.5, math.Inf(1))
 	cappedHorseshoe         = horseshoe(0.5, 2.5)
 )
@@ -155,15 +163,15 @@ var (
 func (e *example) priors() []priorCase {
 	const zero = 1e-30
 	both, betaBinomial := [4]float64{3: 1}, [4]float64{0.6, 0.15, 0.15, 0.1}
-	shoe, heavy := cappedHorseshoe, prior.Normal{Weight: new(2.0)}
+	shoe, laplace, heavy := cappedHorseshoe, boundedLasso, prior.Normal{Weight: new(2.0)}
 	if e.family == "student_t" {
-		shoe = plainHorseshoe
+		shoe, laplace = plainHorseshoe, learntLasso
 	}
 	return []priorCase{
 		{"normal", prior.Normal{}, e.slabs(both, 0, 1, zero)},
 		{"spike-slab", prior.SpikeSlab{}, e.slabs(betaBinomial, 0, 0.5, zero)},
 		{"ssvs", prior.SSVS{SpikeRatio: new(50.0)}, e.slabs(betaBinomial, 0, 0.5, 1.0/50)},
-		{"lasso", prior.Lasso{}, learntLasso},
+		{"lasso", prior.Lasso{}, laplace},
 		{"horseshoe", prior.Horseshoe{GlobalScale: new(0.5)}, shoe},
 		{"correlated normal", prior.Normal{DiagonalShrinkage: new(0.2)}, e.slabs(both, 0, 0.2, zero)},
 		{"fixed normal", heavy, e.slabs(both, 2, 1, zero)},
@@ -187,7 +195,8 @@ func TestPosteriorsMatchQuadrature(t *testing.T) {
 			for _, kernel := range kernels {
 				// Beyond the five defaults, what differs is how a prior prices a stretch.
 				brief := index >= 5 || !e.intercept
-				if e.family == "student_t" && kernel.name != "default" || e.family != "student_t" && brief && kernel.name != "stretch" {
+				if e.family == "student_t" && kernel.name != "default" || e.family != "student_t" && brief && kernel.name != "stretch" && kernel.name != "glide" ||
+					kernel.name == "glide" && p.name != "horseshoe" {
 					continue
 				}
 				t.Run(fmt.Sprint(e.family, "/", e.intercept, "/", p.name, "/", kernel.name), func(t *testing.T) {

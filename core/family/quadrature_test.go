@@ -207,7 +207,7 @@ func scaleMixture(density, variance func(float64) float64) []float64 {
 	return masses
 }
 
-func lasso(penalty float64) (all []component) {
+func lasso(penalty, leastSquare float64) (all []component) {
 	add := func(square, mass float64) {
 		margin := scaleMixture(distuv.Exponential{Rate: 1}.Prob, func(x float64) float64 { return 2 * x / square })
 		all = append(all, component{mass, math.Sqrt(square), 3, independent(margin, margin)})
@@ -215,7 +215,7 @@ func lasso(penalty float64) (all []component) {
 	if penalty > 0 {
 		add(penalty*penalty, 1)
 	} else {
-		overLog(1e-5, 100, distuv.Exponential{Rate: 0.25}.Prob, add)
+		overLog(leastSquare, 100, distuv.Exponential{Rate: 0.25}.Prob, add)
 	}
 	return all
 }

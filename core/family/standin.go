@@ -87,7 +87,7 @@ type quadratic struct {
 // would otherwise pull its linear predictor further than farthest.
 func (q quadratic) fit(truth *logit, at *anchor, farthest float64) (work float64) {
 	for i, mean := range at.mean {
-		slope, curvature, _ := at.derivatives(truth, i)
+		slope, curvature := at.derivatives(truth, i)
 		weight := max(curvature, math.Abs(slope)/farthest, minWeight*min(truth.successes[i]+truth.failures[i], 1))
 		q.rows.weights[i], q.rows.response[i] = weight, mean
 		if weight > 0 {

@@ -19,7 +19,7 @@ func studentT(m *Model) error {
 	m.newChain = func(base *link) Chain {
 		d := base.design
 		c := &studentChain{
-			link: base, outcome: m.Outcome, now: newPoint(d.Rows),
+			latentChain: latentChain{base, newPoint(d.Rows)}, outcome: m.Outcome,
 			squares: make([]float64, d.Rows), logNu: math.Log(2) + base.rng.Float64(),
 		}
 		for i, y := range m.response {
@@ -32,9 +32,8 @@ func studentT(m *Model) error {
 }
 
 type studentChain struct {
-	*link
+	latentChain
 	outcome Outcome
-	now     point
 	squares []float64 // weight·residual²/σ²
 	logNu   float64
 	slider  slider
@@ -57,13 +56,6 @@ func (c *studentChain) Sweep() float64 {
 	return (20+evaluations)*float64(len(c.squares)) + 100*evaluations + c.sweepPrior()
 }
 
-func (c *studentChain) sweepPrior() (work float64) {
-	work = c.latent.publish()
-	c.Bind(c.latent.Problem())
-	work += c.Sampler.Sweep()
-	return work + c.draw(&c.now, c.latent)
-}
-
 // logDensity is the conditional of log ν.
 func (c *studentChain) logDensity(logNu float64) float64 {
 	nu := math.Exp(logNu)
@@ -78,12 +70,8 @@ func (c *studentChain) logDensity(logNu float64) float64 {
 // Tune implements Chain.
 func (c *studentChain) Tune() {
 	c.slider.tune()
-	c.Sampler.Tune()
-	c.draw(&c.now, c.latent) // tuning may have moved β
+	c.latentChain.Tune()
 }
-
-// Intercept implements Chain.
-func (c *studentChain) Intercept() float64 { return c.now.intercept }
 
 // Extra implements Chain.
 func (c *studentChain) Extra() float64 { return math.Exp(c.logNu) }

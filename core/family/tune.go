@@ -43,6 +43,8 @@ func (c *logitChain) start() {
 		}
 	}
 	copy(c.anchor.mean, c.now.eta)
+	c.anchor.weigh(c.truth, c.now.eta)
+	c.anchor.settle()
 	c.refit(true)
 	c.work = 0
 }
@@ -54,8 +56,10 @@ func (c *logitChain) Tune() {
 		c.reach = min(max(c.reach+4*(0.6-c.calibrated.acceptance()), leastReach), mostReach)
 	}
 	approximate := c.fixed.tries < 4*fewTries || c.fixed.acceptance() < goodAcceptance
-	// Where the posterior is nearly Gaussian, the overall scale is no slower than the rest.
-	c.stretch.tune(c.windowWork, c.sweeps, max(1-c.fixed.acceptance(), leastShare))
+	// Where the posterior is nearly Gaussian, the stand-ins need no help.
+	for _, direct := range c.direct {
+		direct.ration(max(1-c.fixed.acceptance(), leastShare) * c.stepWork / max(c.sweeps, 1))
+	}
 	c.moves.tune()
 	c.refit(approximate)
 	if c.parameter != nil {
@@ -72,18 +76,13 @@ func (c *logitChain) Tune() {
 	c.proposer.Tune()
 	c.finish(false, 0)
 	clear(c.averages)
-	c.sweeps, c.windowWork = 0, 0
+	c.sweeps, c.stepWork = 0, 0
 }
 
 // refit fits the stand-ins at the anchor, the Gaussian one only if asked.
 func (c *logitChain) refit(approximate bool) {
-	var total, pivot float64
 	for i := range c.curvature {
-		_, curvature, centre := c.anchor.derivatives(c.truth, i)
-		c.curvature[i], total, pivot = curvature, total+curvature, pivot+curvature*centre
-	}
-	if c.intercept && total > 0 {
-		c.stretch.pivot = pivot / total
+		_, c.curvature[i] = c.anchor.derivatives(c.truth, i)
 	}
 	c.softened.calibrate(c.truth, c.anchor, c.reach)
 	if approximate {

@@ -38,6 +38,26 @@ type Proposer interface {
 	Stretch(factor float64)
 }
 
+// Diagonal is a Proposer whose coefficients are independent normals given its local variables.
+// A likelihood may then move the coefficients, and their common scale τ, by itself.
+type Diagonal interface {
+	Proposer
+	// Conditional returns their prior, which holds until the sampler next moves.
+	Conditional() Conditional
+	// Place sets the coefficients and, if it is learnt, log τ. The sampler stays bound.
+	Place(beta []float64, logScale float64)
+}
+
+// Conditional is βⱼ ~ N(0, σ²vⱼ), with 1/vⱼ = Scaled[j]/τ² + Fixed[j].
+type Conditional struct {
+	Scaled, Fixed []float64
+	// Spiky says that a few variances are large and the rest tiny. Otherwise Fixed is all zero.
+	Spiky bool
+	// LogScale is log τ, and LogPrior its log density, or nil if τ is not learnt.
+	LogScale float64
+	LogPrior func(logScale float64) float64
+}
+
 // State is a draw, in the units of the Problem.
 type State struct {
 	Beta []float64

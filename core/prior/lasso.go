@@ -13,6 +13,7 @@ import (
 // with τ = 1/penalty and λⱼ² ~ Exponential(rate ½).
 type Lasso struct {
 	// If Penalty is nil, penalty² ~ Gamma(Shape, Rate): by default Gamma(1, 1/(2p)).
+	// Without σ, and on standardised columns, it is kept at 0.02 or more, for the reason that a weight is.
 	Penalty *float64 `json:"penalty"`
 	Shape   *float64 `json:"shape"`
 	Rate    *float64 `json:"rate"`
@@ -34,7 +35,16 @@ func (l Lasso) Plan(setting Setting) (*Plan, error) {
 		Report: func(tau2 float64) float64 { return 1 / math.Sqrt(tau2) },
 	}
 	if l.Penalty == nil {
-		config.LogPrior = func(logTau2 float64) float64 { return -shape*logTau2 - rate*math.Exp(-logTau2) }
+		most := math.Inf(1)
+		if setting.Noise.Known && !l.Unstandardized {
+			most = -math.Log(2 * minLatentWeight) // a coefficient's variance is 2τ²
+		}
+		config.LogPrior = func(logTau2 float64) float64 {
+			if logTau2 > most {
+				return math.Inf(-1)
+			}
+			return -shape*logTau2 - rate*math.Exp(-logTau2)
+		}
 	}
 	return planShrinkage(setting, config, "penalty")
 }

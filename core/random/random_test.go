@@ -59,6 +59,29 @@ func TestGammaAboveFollowsTheTruncatedLaw(t *testing.T) {
 	}
 }
 
+// Each step starts from an exact draw, so the results are independent and must be exact too.
+func TestSliceStepsKeepTheLaw(t *testing.T) {
+	rng := New(1, 0)
+	for name, step := range map[string]func(x, width float64, logDensity func(float64) float64) float64{"slice": rng.Slice, "reflect": rng.Reflect} {
+		for _, law := range []distuv.Gamma{{Alpha: 1, Beta: 1, Src: rng}, {Alpha: 3, Beta: 2, Src: rng}} {
+			for _, width := range []float64{0.02, 0.7, 5} {
+				stayed := 0
+				checkUniform(t, fmt.Sprint(name, " of width ", width), func() float64 {
+					x := law.Rand()
+					next := step(x, width, law.LogProb)
+					if next == x {
+						stayed++
+					}
+					return law.CDF(next)
+				})
+				if width == 0.7 && stayed > 10_000 {
+					t.Errorf("%s stayed put %d times of 20,000", name, stayed)
+				}
+			}
+		}
+	}
+}
+
 // Plain rejection would take billions of tries for such a draw. The truncated law has a limit as
 // the shape vanishes, which a shape of 1e-7 stands for.
 func TestGammaAboveTakesAVanishingShape(t *testing.T) {

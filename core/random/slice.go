@@ -31,3 +31,35 @@ func (r *Rand) Slice(x, width float64, logDensity func(float64) float64) float64
 	}
 	return x
 }
+
+// Reflect moves x to its mirror image in a slice. That is reversible, and covers twice the
+// squared distance of a fresh draw, but it is no chain by itself. The slice's ends are
+// interpolated on a randomly placed grid, whose step should be about one standard deviation,
+// and must not depend on x.
+func (r *Rand) Reflect(x, step float64, logDensity func(float64) float64) float64 {
+	level := logDensity(x) - r.ExpFloat64()
+	first := x - step*r.Float64()
+	low, high := first, first+step
+	atLow, atHigh := logDensity(low)-level, logDensity(high)-level
+	inLow, inHigh := atHigh, atLow // at the grid points next to low and high
+	for steps := 0; atLow > 0 || atHigh > 0; steps++ {
+		switch {
+		case steps == maxSteps:
+			return x
+		case atLow > 0:
+			low -= step
+			inLow, atLow = atLow, logDensity(low)-level
+		default:
+			high += step
+			inHigh, atHigh = atHigh, logDensity(high)-level
+		}
+	}
+	next := low + high - x
+	if inLow > 0 {
+		next += step * (inHigh/(inHigh-atHigh) - inLow/(inLow-atLow))
+	}
+	if low < next && next < high && logDensity(next) > level {
+		return next
+	}
+	return x
+}

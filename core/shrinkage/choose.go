@@ -39,7 +39,11 @@ func (s *Sampler) choose() {
 		s.moves = []func(bool){s.scan, s.updateLocals, s.recentre, s.block.move}
 		s.addTrade(1.0 / (4 * roundsPerTrade)) // only for modes that lie far apart
 	default:
-		s.moves = append(slices.Repeat(round, roundsPerTrade), s.recentre)
+		rounds := roundsPerTrade
+		if s.Noise.Known { // more rounds under the same latent weights gain little
+			rounds = 1
+		}
+		s.moves = append(slices.Repeat(round, rounds), s.recentre)
 		s.addTrade(1)
 	}
 }
@@ -48,7 +52,7 @@ func (s *Sampler) addTrade(chance float64) {
 	if s.sweeps > 0 {
 		s.trade.tune()
 	}
-	if s.trade.tuned {
+	if s.trade.walker.Tuned() {
 		s.moves = append(s.moves, s.sometimes(chance, s.trade.move))
 	}
 }

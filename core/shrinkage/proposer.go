@@ -17,7 +17,7 @@ func (s *Sampler) Save() {
 func (s *Sampler) Restore() {
 	copy(s.fit.Beta, s.saved.Beta)
 	copy(s.lambda2, s.savedLambda2)
-	s.sigma, s.tau2, s.state.Beta = s.saved.Sigma, s.saved.Global, nil
+	s.sigma, s.tau2, s.reported = s.saved.Sigma, s.saved.Global, false
 }
 
 // Stretched implements linear.Proposer.
@@ -46,7 +46,34 @@ func (s *Sampler) PriceStretch(factor float64) float64 {
 // Stretch implements linear.Proposer.
 func (s *Sampler) Stretch(factor float64) {
 	s.fit.Scale(factor)
-	if s.state.Beta = nil; s.LogPrior != nil {
+	if s.reported = false; s.LogPrior != nil {
 		s.tau2 *= factor * factor
+	}
+}
+
+// Conditional implements linear.Diagonal.
+func (s *Sampler) Conditional() linear.Conditional {
+	c := &s.conditional
+	if c.Scaled == nil {
+		c.Scaled, c.Fixed, c.Spiky = make([]float64, len(s.Units)), make([]float64, len(s.Units)), s.Spiky
+		for j, unit := range s.Units {
+			c.Fixed[j] = s.Cap / unit
+		}
+		if s.LogPrior != nil {
+			c.LogPrior = func(logTau float64) float64 { return s.LogPrior(2 * logTau) }
+		}
+	}
+	for j, unit := range s.Units {
+		c.Scaled[j] = 1 / (unit * s.lambda2[j])
+	}
+	c.LogScale = math.Log(s.tau2) / 2
+	return *c
+}
+
+// Place implements linear.Diagonal.
+func (s *Sampler) Place(beta []float64, logScale float64) {
+	copy(s.fit.Beta, beta)
+	if s.fitted, s.reported = false, false; s.LogPrior != nil {
+		s.tau2 = math.Exp(2 * logScale)
 	}
 }

@@ -69,8 +69,9 @@ func (m *rescaleMove) globalFactor(scaling subset.Scaling, fitSigma float64) flo
 		cappedSquares = m.gather() / (fitSigma * fitSigma)
 	}
 	logTau2, precision := math.Log(m.tau2), 1/(m.sigma*m.sigma)
-	width := 8 / math.Sqrt(1+float64(len(m.large))+scaling.Signal()*precision)
-	factor := math.Exp(m.rng.Slice(0, width, func(x float64) float64 {
+	// The step must be the same all along the move, or it could not be undone.
+	step := 2.4 / math.Sqrt(1+float64(len(m.large))+scaling.Signal()*precision)
+	factor := math.Exp(m.rng.Reflect(0, step, func(x float64) float64 {
 		c := math.Exp(x / 2)
 		m.work += 50 + float64(len(m.small)+len(m.capped))/2
 		density := m.LogPrior(logTau2+x) - (scaling.At(c)*precision+c*c*cappedSquares)/2

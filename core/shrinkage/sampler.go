@@ -60,7 +60,9 @@ type Sampler struct {
 	block   blockMove
 
 	state, saved linear.State
+	reported     bool // whether state is up to date
 	savedLambda2 []float64
+	conditional  linear.Conditional
 	shrinkageSum []float64
 	sweeps       float64
 }
@@ -138,7 +140,7 @@ func (s *Sampler) Sweep() float64 {
 			move(false)
 		}
 	}
-	s.sweeps++
+	s.sweeps, s.reported = s.sweeps+1, false
 	for j, factor := range s.State().Shrinkage {
 		s.shrinkageSum[j] += factor
 	}
@@ -151,17 +153,18 @@ func (s *Sampler) Sweep() float64 {
 func (s *Sampler) Tune() {
 	s.block.tune()
 	s.choose()
-	s.sweeps = 0
+	s.sweeps, s.reported = 0, false
 	clear(s.shrinkageSum)
 }
 
 // State implements linear.Sampler.
 func (s *Sampler) State() *linear.State {
-	if s.state.Beta == nil || s.work != 0 { // else nothing has moved since the last call
+	if !s.reported {
 		for j, lambda2 := range s.lambda2 {
 			s.state.Shrinkage[j] = 1 / (1 + s.rows*s.variance(j, s.tau2*lambda2))
 		}
 		s.state.Beta, s.state.Sigma, s.state.Global = s.fit.Beta, s.sigma, s.Report(s.tau2)
+		s.reported = true
 	}
 	return &s.state
 }

@@ -28,7 +28,6 @@ type tradeMove struct {
 	pinned       []float64 // ±Inf for a column whose label cannot change, else 0
 	typical      float64   // the pseudo-prior's median variance
 	logLarge     average
-	tuned        bool
 }
 
 func newTradeMove(s *Sampler) *tradeMove {
@@ -82,8 +81,7 @@ func (t *tradeMove) complete() {
 		t.shifted[j] = -t.fit.Beta[j]
 		squares += t.shifted[j] * t.shifted[j] / variance
 	}
-	t.model.Slab.Mean, t.model.Background, t.model.Noise = t.shifted, true, t.Noise.Given(len(t.Units), squares)
-	t.model.Respond()
+	t.model.Shift(t.shifted, t.Noise.Given(len(t.Units), squares))
 	t.work += 12 * float64(len(t.Units))
 }
 
@@ -113,10 +111,10 @@ func (t *tradeMove) move(backward bool) {
 
 // tune plans the walk, which until then would flip every column in every sweep.
 func (t *tradeMove) tune() {
-	t.typical, t.logLarge = math.Exp(t.logLarge.mean())*min(t.logLarge.count, 1), average{}
+	if t.logLarge.count > 0 {
+		t.typical, t.logLarge = math.Exp(t.logLarge.mean()), average{}
+	}
 	t.setThreshold(tradeThreshold)
-	t.givenBoth(func() {
-		t.walker.Tune(1.5 * t.scanWork())
-		t.tuned = true
-	})
+	t.most = min(t.most, 16+int(t.rows)/2) // the data cannot choose among larger models
+	t.givenBoth(func() { t.walker.Tune(1.5 * t.scanWork()) })
 }

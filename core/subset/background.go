@@ -39,8 +39,8 @@ func (s Scaling) At(c float64) float64 { return s.yy + c*(c*s.ff-2*s.yf) }
 // By returns the function for the fit cf.
 func (s Scaling) By(c float64) Scaling { return Scaling{s.yy, c * s.yf, c * c * s.ff} }
 
-// Signal returns the sum of squares of the part of f that the members cannot absorb.
-func (s Scaling) Signal() float64 { return s.ff }
+// Signal returns how far R falls at the best factor, which is the same for any multiple of f.
+func (s Scaling) Signal() float64 { return s.yf * s.yf / max(s.ff, math.SmallestNonzeroFloat64) }
 
 // NoiseFactor draws a factor for σ and the coefficients of f together. With those
 // coefficients held fixed instead, each would pin σ as a row of data does.

@@ -1,0 +1,168 @@
+package family
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/gonum"
+
+	"bayesreg/core/design"
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+)
+
+const (
+	// mostRows keeps the inverse, which cannot be cancelled, to a fraction of a second.
+	mostRows = 1500
+	// leastPivot is the share of a row's prior variance that the rows before it must leave open.
+	// Rows that repeat leave none.
+	leastPivot = 1e-8
+	// rowShare is the work of moving by rows, as a multiple of the stand-ins'.
+	rowShare = 2
+	// rowWork is the work of slice-sampling one ηᵢ.
+	rowWork = 250
+)
+
+// rowMove integrates β out. With many more columns than rows, η ~ N(intercept, τ²K), where
+// K = X diag(1/Scaled) Xᵀ is not far from diagonal, so each ηᵢ moves freely given the others.
+// Rounds of those updates and of τ's cost O(n²) each. Then β is drawn given η.
+type rowMove struct {
+	*stretchMove
+	prior linear.Diagonal
+	linear.Conditional
+	precision        []float64 // Q = K⁻¹, with the flat intercept integrated out
+	pull             []float64 // Qη
+	variances        []float64 // 1/Scaled
+	beta, correction []float64
+	inverted         bool // since the last tune
+}
+
+func movesByRows(d *design.Design) bool { return d.Rows <= mostRows && len(d.Kept) >= 2*d.Rows }
+
+func newRowMove(stretch *stretchMove, prior linear.Diagonal) *rowMove {
+	n, p := stretch.design.Rows, len(stretch.design.Kept)
+	return &rowMove{
+		stretchMove: stretch, prior: prior, precision: make([]float64, n*n), pull: make([]float64, n),
+		variances: make([]float64, p), beta: make([]float64, p), correction: make([]float64, p),
+	}
+}
+
+func (m *rowMove) move() {
+	m.Conditional = m.prior.Conditional()
+	n := float64(len(m.pull))
+	setUp := m.latent.Problem().Costs().Outer + n*n*(10+n/30)
+	if m.work += setUp; !m.invert() {
+		return
+	}
+	m.inverted = true
+	linalg.Project(m.pull, m.precision, len(m.pull), m.now.eta)
+	round := n * (rowWork + n/5)
+	for range min(1+int(2*setUp/round), 200) {
+		m.scanRows()
+		if m.LogPrior != nil {
+			m.moveScale()
+		}
+		m.updateParameter()
+		m.work += round
+	}
+	m.drawCoefficients()
+}
+
+func (m *rowMove) tune() (share float64) {
+	if share = leastShare; m.inverted {
+		share = rowShare
+	}
+	m.inverted = false
+	return share
+}
+
+// invert sets the precision, and reports whether K is far enough from singular. With an
+// intercept, X is centred and K1 = 0, so Q = (K + c11ᵀ)⁻¹ − 11ᵀ/cn² for any c > 0.
+func (m *rowMove) invert() bool {
+	n, q := len(m.pull), m.precision
+	for j, scaled := range m.Scaled {
+		m.variances[j] = 1 / scaled
+	}
+	for i := range n {
+		m.latent.weights[i] = 1
+	}
+	m.latent.publish()
+	m.latent.Problem().Rows().Outer(q, m.variances)
+	typical, added, removed := 0.0, 0.0, 0.0
+	for i := range n {
+		typical += q[i*n+i] / float64(n)
+	}
+	if m.intercept {
+		added, removed = typical/float64(n), 1/(typical*float64(n))
+	}
+	floats.AddConst(added, q)
+	if !linalg.Cholesky(q, n, n) {
+		return false
+	}
+	for i := range n {
+		if root := q[i*n+i]; root*root < leastPivot*typical {
+			return false
+		}
+	}
+	gonum.Implementation{}.Dpotri(blas.Lower, n, q, n)
+	for i := range n {
+		for k := range i + 1 {
+			q[i*n+k] -= removed
+			q[k*n+i] = q[i*n+k]
+		}
+	}
+	return true
+}
+
+// scanRows updates each ηᵢ, whose prior given the others is N(ηᵢ − (Qη)ᵢ/Qᵢᵢ, τ²/Qᵢᵢ).
+func (m *rowMove) scanRows() {
+	n, eta, inverse := len(m.pull), m.now.eta, math.Exp(-2*m.LogScale)
+	for i, before := range eta {
+		row := m.precision[i*n:][:n]
+		mean, precision := before-m.pull[i]/row[i], row[i]*inverse
+		eta[i] = m.rng.Slice(before, 4/math.Sqrt(precision), func(x float64) float64 {
+			return m.truth.rowLogLikelihood(i, x) - precision*(x-mean)*(x-mean)/2
+		})
+		linalg.Axpy(eta[i]-before, row, m.pull)
+	}
+	m.logLik = math.NaN()
+}
+
+// moveScale updates τ given η, and then stretches both (Yu and Meng 2011).
+func (m *rowMove) moveScale() {
+	rank, squares := float64(len(m.pull)), linalg.Dot(m.now.eta, m.pull)
+	if m.intercept {
+		rank--
+	}
+	m.LogScale = m.rng.Slice(m.LogScale, 3/math.Sqrt(rank), func(x float64) float64 {
+		return m.LogPrior(x) - rank*x - squares*math.Exp(-2*x)/2
+	})
+	before := m.LogPrior(m.LogScale)
+	factor := m.stretch(m.now.eta, func(factor float64) float64 { return m.LogPrior(m.LogScale+math.Log(factor)) - before })
+	m.LogScale += math.Log(factor)
+	linalg.Scale(factor, m.pull)
+}
+
+// drawCoefficients corrects a draw β₀ from the prior: β = β₀ + diag(1/Scaled) XᵀQ(η − Xβ₀).
+func (m *rowMove) drawCoefficients() {
+	eta, gap, scale := m.now.eta, m.next.eta, math.Exp(m.LogScale)
+	for j, variance := range m.variances {
+		m.beta[j] = scale * math.Sqrt(variance) * m.rng.NormFloat64()
+	}
+	m.work += 3 * m.predict(gap, m.beta)
+	floats.SubTo(gap, eta, gap)
+	linalg.Project(m.pull, m.precision, len(gap), gap)
+	m.latent.Problem().Rows().MulTransVec(m.correction, m.pull)
+	for j, variance := range m.variances {
+		m.beta[j] += variance * m.correction[j]
+	}
+	m.prior.Place(m.beta, m.LogScale)
+	// η is computed again, so that it agrees with β to the last digit.
+	total := floats.Sum(eta)
+	if m.predict(eta, m.beta); m.intercept {
+		m.now.intercept = (total - floats.Sum(eta)) / float64(len(eta))
+		floats.AddConst(m.now.intercept, eta)
+	}
+	m.logLik = math.NaN()
+}

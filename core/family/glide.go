@@ -1,0 +1,91 @@
+package family
+
+import (
+	"math"
+	"slices"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+)
+
+const (
+	// glideShare is the work of gliding, as a multiple of the stand-ins'.
+	glideShare = 1
+	// A path is about glideLength long, in at most mostLeaps steps, sized for glideAcceptance.
+	glideLength, mostLeaps, glideAcceptance = 4, 40, 0.8
+	// sleepingSignal is the information on log τ that it is worth giving to the sleepers' fit.
+	sleepingSignal = 8
+)
+
+// glideMove is Hamiltonian Monte Carlo (Neal 2011) on a [landscape]: it moves τ, the intercept
+// and the coefficients together, given a spiky prior's local variances.
+type glideMove struct {
+	landscape
+	momentum []float64
+	step     float64
+	// Sums since the last tune: of the chance of acceptance, log τ, and the squared force on it.
+	tries, acceptances, logScales, forces float64
+}
+
+func newGlideMove(c *logitChain, prior linear.Diagonal) *glideMove {
+	g := &glideMove{landscape: newLandscape(c, prior), momentum: make([]float64, 2+len(c.design.Kept)), step: 0.25}
+	g.scaleUnit = 1 / math.Sqrt(1+c.anchor.information)
+	g.chooseAwake(prior.Conditional().LogScale)
+	return g
+}
+
+func (g *glideMove) move() {
+	g.enter()
+	momentum := g.momentum[:len(g.position)]
+	for i := range momentum {
+		momentum[i] = g.rng.NormFloat64()
+	}
+	if !g.intercept {
+		momentum[levelAxis] = 0
+	}
+	if g.LogPrior == nil {
+		momentum[scaleAxis] = 0
+	}
+	g.tries, g.logScales, g.forces = g.tries+1, g.logScales+g.LogScale, g.forces+g.force[scaleAxis]*g.force[scaleAxis]
+	before := g.currentLogLik() + g.logPrior() - linalg.Dot(momentum, momentum)/2
+	step := g.step * (0.5 + g.rng.Float64())
+	for range 1 + int(min(glideLength/g.step, mostLeaps)) {
+		linalg.Axpy(step/2, g.force, momentum)
+		linalg.Axpy(step, momentum, g.position)
+		g.survey()
+		linalg.Axpy(step/2, g.force, momentum)
+	}
+	logLik := g.logLikelihood(g.next.eta)
+	gain := logLik + g.logPrior() - linalg.Dot(momentum, momentum)/2 - before
+	if math.IsNaN(gain) || math.IsInf(gain, 0) { // the path ran off
+		return
+	}
+	if g.acceptances += math.Exp(min(gain, 0)); g.rng.Accept(gain) {
+		g.leave()
+		g.finish(true, logLik)
+	}
+}
+
+func (g *glideMove) tune() float64 {
+	// The mean squared force is the mean curvature, which this makes 1.
+	g.scaleUnit = min(g.scaleUnit*math.Sqrt((g.tries+1)/(g.forces+1)), 1)
+	// The chance of rejection is about erf(constant·step²).
+	rejection := 1 - g.acceptances/g.tries
+	g.step = min(g.step*min(max(math.Sqrt(math.Erfinv(1-glideAcceptance)/math.Erfinv(rejection)), 0.5), 1.5), 1)
+	g.chooseAwake(g.logScales / g.tries)
+	g.tries, g.acceptances, g.logScales, g.forces = 0, 0, 0, 0
+	return glideShare
+}
+
+// chooseAwake lets the smallest variances sleep, as many as are expected to fit sleepingSignal.
+func (g *glideMove) chooseAwake(logScale float64) {
+	g.information = g.anchor.information
+	sorted := append(g.beta[:0], g.prior.Conditional().Scaled...)
+	slices.Sort(sorted)
+	left := sleepingSignal / (g.information * math.Exp(2*logScale))
+	for _, scaled := range slices.Backward(sorted) {
+		if g.cut, left = scaled, left-1/scaled; left < 0 {
+			return
+		}
+	}
+}
