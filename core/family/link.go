@@ -50,7 +50,7 @@ type latentChain struct {
 func (c *latentChain) sweepPrior() (work float64) {
 	work = c.latent.publish()
 	c.Bind(c.latent.Problem())
-	work += c.Sampler.Sweep()
+	work += c.Sweep()
 	return work + c.draw(&c.now, c.latent)
 }
 

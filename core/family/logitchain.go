@@ -71,7 +71,6 @@ func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
 // Sweep implements Chain.
 func (c *logitChain) Sweep() float64 {
 	c.step(c.moves.pick(c.rng))
-	c.updateParameter()
 	c.stepWork += c.work
 	for _, direct := range c.direct {
 		if c.rng.Float64() < direct.chance {
@@ -93,7 +92,7 @@ func (c *logitChain) updateParameter() {
 	}
 }
 
-// step tries one move and keeps its record.
+// step tries one move, updates the parameter, and keeps the record of both.
 func (c *logitChain) step(m *move) {
 	before := c.work
 	if m == &c.calibrated && c.parameter != nil {
@@ -111,6 +110,7 @@ func (c *logitChain) step(m *move) {
 		m.distance += squaredDistance(c.now.eta, c.next.eta, c.curvature, c.approximation.gap)
 	}
 	c.finish(accept, logLik)
+	c.updateParameter()
 	m.tries, m.sweeps = m.tries+1, m.sweeps+float64(m.inner)
 	m.sweepWork, m.otherWork = m.sweepWork+sweepWork, m.otherWork+c.work-before-sweepWork
 }
