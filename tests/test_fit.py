@@ -1,5 +1,7 @@
 """Awkward data still give a right fit, with one warning for each kind of trouble."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -147,7 +149,10 @@ def test_chains_that_fall_short_raise_one_warning_that_names_terms():
 
 
 @pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
-@pytest.mark.parametrize("kind", [br.SpikeSlab, br.SSVS])
+# The spike is as narrow as it is by default, where the weight is 1.
+@pytest.mark.parametrize(
+    "kind", [br.SpikeSlab, partial(br.SSVS, spike_ratio=200**2 / 1e-4)], ids=["SpikeSlab", "SSVS"]
+)
 def test_chains_cross_between_two_ways_to_write_one_sum(rng, kind):
     X = rng.normal(size=(200, 6))
     X[:, 5] = X[:, :3].sum(axis=1) - X[:, 3:5].sum(axis=1)

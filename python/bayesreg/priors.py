@@ -171,7 +171,8 @@ class SSVS(_Selection):
     inclusion, expected_size, slab, always, groups
         As in `SpikeSlab`.
     spike_ratio
-        The spike's precision over the slab's. The default is max(n², 20p).
+        The spike's precision over the slab's. The default is max(n², 20p), where n counts every
+        trial, count and repeat.
     """
 
     kind: ClassVar[str] = "ssvs"
