@@ -84,6 +84,7 @@ func others() []Case {
 		{Name: "ssvs.tail", Prior: prior.SSVS{SpikeSlab: rare}, N: 12, P: 60, Cost: 2},
 		{Name: "ssvs.grouped.student_t", Prior: prior.SSVS{SpikeSlab: grouped, SpikeRatio: new(10.0)}, Family: "student_t", N: 12, P: 10, Weighted: true},
 		{Name: "ssvs.shifted", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}, SpikeRatio: new(10.0)}, N: 10, P: 6, NoiseDF: 5},
+		{Name: "ssvs.shifted.binomial", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}}, Family: "binomial", N: 10, P: 4, Cost: 2},
 		{Name: "ssvs.frequencies", Prior: prior.SSVS{}, Family: "bernoulli", N: 30, P: 4, Repeats: 6, Cost: 2},
 
 		{Name: "lasso.fixed", Prior: prior.Lasso{Penalty: new(2.0)}, N: 10, P: 5, NoIntercept: true},

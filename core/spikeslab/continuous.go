@@ -16,12 +16,11 @@ import (
 type Continuous struct {
 	slab     *Sampler  // its coefficients are β − s
 	variance []float64 // of each spike, over σ²
-	mean     []float64 // the slab's own, or nil
 	shifted  []float64 // mean − s
 
-	fit                  linear.Fit // β
-	state                linear.State
-	savedBeta, stretched []float64
+	fit       linear.Fit // β
+	state     linear.State
+	savedBeta []float64
 }
 
 // NewContinuous starts a chain whose spikes have variance σ²/(ratio·Pⱼⱼ), with P at the fixed
@@ -29,7 +28,7 @@ type Continuous struct {
 func (p *Posterior) NewContinuous(rng *random.Rand, ratio float64) *Continuous {
 	slab, columns := p.NewSampler(rng), len(p.Terms.Of)
 	c := &Continuous{
-		slab: slab, mean: slab.model.Slab.Mean, variance: make([]float64, columns),
+		slab: slab, variance: make([]float64, columns),
 		shifted: make([]float64, columns), fit: linear.Fit{Beta: make([]float64, columns)},
 	}
 	for j, precision := range slab.model.Slab.Diagonal {
@@ -103,7 +102,7 @@ func (c *Continuous) rescale() {
 	for _, j := range s.model.Members() {
 		c.fit.Set(j, 0)
 	}
-	s.model.Slab.Mean, s.model.Background = c.mean, false
+	s.model.Slab.Mean, s.model.Background = s.mean, false
 	s.model.Respond()
 	factor := s.model.Scaling().NoiseFactor(s.rng, s.Noise, s.draw.Sigma)
 	s.draw.Sigma *= factor
@@ -132,7 +131,7 @@ func (c *Continuous) shiftBySpikes() {
 		squares += spike * spike / c.variance[j]
 		c.shifted[j] = -spike
 	}
-	for j, mean := range c.mean {
+	for j, mean := range c.slab.mean {
 		c.shifted[j] += mean
 	}
 	c.slab.model.Shift(c.shifted, c.slab.Noise.Given(len(c.shifted), squares))

@@ -1,6 +1,9 @@
 package spikeslab
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 type position struct {
 	members               []int
@@ -23,16 +26,40 @@ func (s *Sampler) Restore() {
 	s.draw.Sigma, s.draw.Global, s.energy, s.loaded = s.saved.sigma, s.saved.weight, s.saved.energy, false
 }
 
-// Stretched implements linear.Proposer.
-func (s *Sampler) Stretched() []float64 { return s.draw.Beta }
+// Stretched implements linear.Proposer. A stretch is about the slab's mean.
+func (s *Sampler) Stretched() []float64 {
+	if s.mean == nil {
+		return s.draw.Beta
+	}
+	return s.aboutMean(s.draw.Beta)
+}
+
+// aboutMean returns beta less the slab's mean for the members, and zeros for the rest.
+func (s *Sampler) aboutMean(beta []float64) []float64 {
+	s.stretched = slices.Grow(s.stretched[:0], len(beta))[:len(beta)]
+	clear(s.stretched)
+	for _, j := range s.draw.members {
+		s.stretched[j] = beta[j] - s.meanOf(j)
+	}
+	return s.stretched
+}
+
+func (s *Sampler) meanOf(j int) float64 {
+	if s.mean == nil {
+		return 0
+	}
+	return s.mean[j]
+}
+
+// afterStretch returns what a stretch makes of coefficient j.
+func (s *Sampler) afterStretch(j int, beta, factor float64) float64 {
+	return s.meanOf(j) + factor*(beta-s.meanOf(j))
+}
 
 // PriceStretch implements linear.Proposer. A learnt weight is divided by factor².
 func (s *Sampler) PriceStretch(factor float64) float64 {
 	k, logWeight := len(s.draw.members), math.Log(s.draw.Global)
-	switch {
-	case !s.centred && factor != 1:
-		return math.Inf(-1)
-	case s.Weight.Fixed > 0:
+	if s.Weight.Fixed > 0 {
 		return float64(k)*math.Log(factor) - s.Weight.Fixed*s.energy*(factor*factor-1)/2
 	}
 	return s.Weight.LogDensity(logWeight-2*math.Log(factor), k) - s.Weight.LogDensity(logWeight, k)
@@ -41,7 +68,7 @@ func (s *Sampler) PriceStretch(factor float64) float64 {
 // Stretch implements linear.Proposer.
 func (s *Sampler) Stretch(factor float64) {
 	for _, j := range s.draw.members {
-		s.draw.Beta[j] *= factor
+		s.draw.Beta[j] = s.afterStretch(j, s.draw.Beta[j], factor)
 	}
 	if s.energy *= factor * factor; s.Weight.Fixed == 0 {
 		s.draw.Global /= factor * factor
@@ -61,13 +88,7 @@ func (c *Continuous) Restore() {
 }
 
 // Stretched implements linear.Proposer. The spikes do not stretch.
-func (c *Continuous) Stretched() []float64 {
-	c.stretched = append(c.stretched[:0], c.slab.draw.Beta...)
-	for _, j := range c.slab.draw.members {
-		c.stretched[j] = c.fit.Beta[j]
-	}
-	return c.stretched
-}
+func (c *Continuous) Stretched() []float64 { return c.slab.aboutMean(c.fit.Beta) }
 
 // PriceStretch implements linear.Proposer.
 func (c *Continuous) PriceStretch(factor float64) float64 { return c.slab.PriceStretch(factor) }
@@ -76,6 +97,6 @@ func (c *Continuous) PriceStretch(factor float64) float64 { return c.slab.PriceS
 func (c *Continuous) Stretch(factor float64) {
 	c.slab.Stretch(factor)
 	for _, j := range c.slab.draw.members {
-		c.fit.Set(j, factor*c.fit.Beta[j])
+		c.fit.Set(j, c.slab.afterStretch(j, c.fit.Beta[j], factor))
 	}
 }

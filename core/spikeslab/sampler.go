@@ -21,14 +21,14 @@ type Sampler struct {
 	draw   sparseDraw
 	energy float64 // (β − mean)ᵀP(β − mean)/σ² at weight 1
 	saved  position
-	// centred says that the slab's mean is zero.
-	centred bool
+	// mean is the slab's own, or nil, and stretched is room for β − mean.
+	mean, stretched []float64
 }
 
 // NewSampler starts a chain from the smallest model, at a random weight.
 func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
 	s := &Sampler{Posterior: p, rng: rng, model: p.newModel(p.Slab()), draw: p.newDraw()}
-	s.centred = s.model.Slab.Mean == nil
+	s.mean = s.model.Slab.Mean
 	s.walker = subset.NewWalker(s.model, p.Terms, modelPrior{p.odds, s.model}, rng)
 	s.draw.set(p.Terms.Always, make([]float64, len(p.Terms.Always)))
 	s.draw.Global, s.energy = p.Weight.Fixed, float64(len(p.Terms.Always))
