@@ -67,6 +67,15 @@ def test_products_of_small_integers_do_not_overflow(frame, y, rows):
     assert_array_equal(np.asarray(X).T, [a * a, a * b, flag * c])
 
 
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.from_pandas])
+def test_a_level_that_first_shows_late_gets_its_column(frame, y, library):
+    frame["town"] = frame.town.cat.add_categories(["Zeal", "Unused"])
+    frame.loc[N - 1, "town"] = "Zeal"
+    inputs = read_inputs(library(frame[["town"]]), y)
+    assert inputs.features.names == ["town[T.Ely]", "town[T.York]", "town[T.Zeal]"]
+    assert_array_equal(inputs.data.X[:, [2]].ravel(), np.arange(N) == N - 1)
+
+
 def test_gaps_and_copies_are_named(frame, y):
     with pytest.warns(br.DataWarning, match="identical: 'twin' = 'i2'"):
         br.fit(frame.assign(twin=frame.i2.astype("f4")), y, random_seed=0)

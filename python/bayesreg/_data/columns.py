@@ -27,6 +27,8 @@ _DATE = (
 _PLACEHOLDER = r"\W+|n\W?a\.?|nan|null|none|missing|unknown"
 # Text with more levels than this is suspected of being a measurement or an identifier.
 _MANY_LEVELS = 20
+# These often show every level, which spares a pass over the rest.
+_FIRST_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -50,10 +52,14 @@ class Labels:
 
     def used_levels(self) -> list[Level]:
         """Return the levels that some row holds, in order."""
+        if len(self) > _FIRST_ROWS and self[:_FIRST_ROWS].counts.all():
+            return list(self.levels)
         return [level for level, count in zip(self.levels, self.counts, strict=True) if count]
 
-    def positions(self, levels: list[Level]) -> NDArray[np.signedinteger[Any]]:
+    def positions(self, levels: list[Level]) -> NDArray[np.integer[Any]]:
         """Return each row's position in `levels`, or -1. 2, "2" and "2 " can all match."""
+        if levels == self.levels:
+            return self.codes
         known: dict[Level, int] = {_stripped(level): k for k, level in enumerate(levels)}
         known |= {level: k for k, level in enumerate(levels)}
         found = [known.get(level, known.get(_stripped(level), -1)) for level in self.levels]

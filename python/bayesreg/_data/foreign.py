@@ -53,14 +53,21 @@ def _categorical(series: Any) -> Any:
         coded = series.to_native().dictionary_encode().combine_chunks()
         levels, codes = coded.dictionary.to_pylist(), coded.indices.cast("int32").fill_null(-1)
         return pd.Categorical(levels).take(codes.to_numpy(), allow_fill=True)
-    distinct = series.unique().drop_nulls()
-    levels = pd.Categorical(distinct.to_list())
     if series.implementation.is_polars() and series.dtype != nw.String and not series.null_count():
-        rows, own = (s.to_native().to_physical().to_numpy() for s in (series, distinct))
-        lookup = np.zeros(int(own.max()) + 1, levels.codes.dtype)
-        lookup[own] = levels.codes
-        codes = lookup.take(rows)
-    else:
-        codes = series.replace_strict(list(levels), levels.codes.tolist(), return_dtype=nw.Int32)
-        codes = codes.fill_null(-1).to_numpy()
+        return _recoded(series.to_native())
+    levels = pd.Categorical(series.unique().drop_nulls().to_list())
+    codes = series.replace_strict(list(levels), levels.codes.tolist(), return_dtype=nw.Int32)
+    return pd.Categorical.from_codes(codes.fill_null(-1).to_numpy(), levels.categories)
+
+
+def _recoded(series: Any) -> Any:
+    """Translate Polars' own codes, by the levels of the first rows if those are all of them."""
+    own = series.to_physical().to_numpy()
+    for sample in (series.head(1000), series):
+        distinct = sample.unique()
+        levels = pd.Categorical(distinct.to_list())
+        lookup = np.full(int(own.max()) + 1, -1, levels.codes.dtype)
+        lookup[distinct.to_physical().to_numpy()] = levels.codes
+        if (codes := lookup.take(own)).min() >= 0:
+            break
     return pd.Categorical.from_codes(codes, levels.categories)
