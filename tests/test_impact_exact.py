@@ -90,9 +90,9 @@ class CalibratedPriors:
 
     def __init__(self, y, x, seasons):
         scale = min(0.5, 50 / len(y))
-        ratio, weights = log_nodes(scale / 3, 1e4, 30)
+        ratio, weights = log_nodes(0.3 * scale, 1e4, 30)
         weights *= ratio * stats.halfcauchy.pdf(ratio, scale=scale)
-        drift = np.append(0, ratio), np.append(0.5, 0.5 * weights / weights.sum())
+        drift = np.append(0, ratio), np.append(0.6, 0.4 * weights / weights.sum())
         v, weights = log_nodes(*self.error_nodes)
         axes = (v, weights / (1 + v**2 / 4)), drift, drift if seasons else NO_SEASON
         (v, level, season), self.weights = product(*axes)

@@ -47,11 +47,11 @@ func newWorld(t *testing.T, times, controls, seasons int) world {
 }
 
 func (w world) drawDrift() float64 {
-	if w.rng.Coin() {
+	if w.rng.Float64() < 0.6 {
 		return 0
 	}
 	for {
-		if cauchy := math.Tan(math.Pi / 2 * w.rng.Float64()); cauchy > 1.0/3 {
+		if cauchy := math.Tan(math.Pi / 2 * w.rng.Float64()); cauchy > 0.3 {
 			return cauchy * min(0.5, 50/float64(w.count))
 		}
 	}

@@ -81,7 +81,9 @@ func (e *evidence) integrate(problem *whitened, s *selection) float64 {
 		squares += z * z
 		det.Times(e.root[i*k+i])
 	}
-	return squares/2 - det.Value()
+	// Controls cannot explain more than all of y. Where the filter has lost its precision both
+	// are huge, and their rounding must not pass for a perfect fit.
+	return min(squares, (1-1e-13)*problem.y.square)/2 - det.Value()
 }
 
 // draw sets beta to a draw of the members' coefficients.

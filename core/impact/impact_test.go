@@ -128,6 +128,22 @@ func TestFewOfManyControlsAreHeld(t *testing.T) {
 	}
 }
 
+// At such scales the seasonal filter is mostly rounding. A chain that moved there would never leave.
+func TestRoundingNeverMakesATinyNoiseLookLikely(t *testing.T) {
+	for times := 24; times < 44; times++ {
+		settings := Defaults()
+		settings.Seasons = 2 + times%5
+		s := tunedSampler(t, simulate(times, 1), settings)
+		for logError := -8.0; logError > -maxCoordinate; logError -= 0.01 {
+			for _, drift := range []float64{-1, 1} {
+				if score := s.try(point{logError, drift, -1}); score > s.score() {
+					t.Fatalf("%d times: the log posterior is %v at a log error of %v", times, score, logError)
+				}
+			}
+		}
+	}
+}
+
 func TestHeldControlsAreNeverStale(t *testing.T) {
 	data, err := newStandardised(simulate(30, 3*spareColumns))
 	if err != nil {

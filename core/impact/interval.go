@@ -9,8 +9,8 @@ import (
 	"bayesreg/core/linalg"
 )
 
-// intervalFinder finds the rank-th smallest and largest of one sample after another. Samples that follow
-// each other have much the same shape, so the last one says which few values are worth sorting.
+// intervalFinder finds the rank-th smallest and largest of one sample after another. Successive
+// samples have much the same shape, so the last one says which few values are worth sorting.
 type intervalFinder struct {
 	rank int
 	// Where the two tails began last time, in standard deviations from the mean.
@@ -38,7 +38,7 @@ func (f *intervalFinder) find(values []float64) (mean, low, high float64) {
 	return mean, low, high
 }
 
-// tails returns the values that lie far from the middle of low and high, on either side.
+// tails returns the values below low and those above high, give or take rounding.
 func (f *intervalFinder) tails(values []float64, low, high float64) (lows, highs []float64) {
 	middle, reach := (low+high)/2, (high-low)*(high-low)/4
 	kept, count := f.kept, 0

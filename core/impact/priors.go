@@ -39,9 +39,10 @@ func newPriors(name string, data *standardised, seasons int) (*priors, error) {
 // noiseFloor keeps a perfect fit proper, and its likelihood clear of rounding.
 const noiseFloor = 1e-5
 
-// calibrated learns every scale. A point holds the log of v, the error of a forecast one step
-// ahead, and the ratios σ_level/σ and σ_season/v as a driftPrior codes them. The data inform
-// these almost independently. The prior of v is Jeffreys', fading out beyond the series' own size.
+// calibrated learns every scale. Its priors are on v, the error of a forecast one step ahead of
+// level plus noise, and on the ratios σ_level/σ and σ_season/v. That of v is Jeffreys', fading out
+// beyond the series' own size. A point holds the log of about that error with the seasons' share
+// added, and the ratios as a driftPrior codes them: the data inform these almost independently.
 func calibrated(data *standardised, seasons int) *priors {
 	n, p := float64(data.count), len(data.controls)
 	drift := driftPrior{scale: min(0.5, 50/n)} // the least drift that n values reveal falls as 1/n
@@ -54,13 +55,13 @@ func calibrated(data *standardised, seasons int) *priors {
 		scales: func(at point) (s statespace.Scales, logDensity float64) {
 			v := math.Exp(at[0])
 			ratio, density := drift.decode(at[1])
-			// At the filter's steady state, v² = σ²(1 + ρ(ρ + √(ρ² + 4))/2).
-			s.Noise = v / math.Sqrt(1+ratio*(ratio+math.Sqrt(ratio*ratio+4))/2)
-			s.Level = ratio * s.Noise
 			if seasons > 0 {
 				ratio, factor := drift.decode(at[2])
+				v /= errorOverNoise(ratio) // a shift of log v, so there is no Jacobian
 				s.Season, density = ratio*v, density*factor
 			}
+			s.Noise = v / errorOverNoise(ratio)
+			s.Level = ratio * s.Noise
 			return s, math.Log(density/(1+v*v/4)) - n*noiseFloor*noiseFloor/(2*v*v)
 		},
 		start: point{-1, 0, 0},
@@ -74,21 +75,29 @@ func calibrated(data *standardised, seasons int) *priors {
 	}
 }
 
-// driftPrior is the prior of a drift ρ, relative to the noise. With even odds it is 0, or else
-// half-Cauchy with this scale, cut off below a third of it. The data cannot refute a fainter
-// drift, so weight spent there would widen the intervals of every still series (Johnson and
-// Rossell 2010 call such priors non-local).
+// errorOverNoise returns v/σ at the filter's steady state, for a level whose steps are ratio·σ.
+func errorOverNoise(ratio float64) float64 {
+	return math.Sqrt(1 + ratio*(ratio+math.Sqrt(ratio*ratio+4))/2)
+}
+
+// stillOdds are the prior odds that a state does not drift at all. Lower odds make intervals
+// too wide when it does not, and higher ones too narrow when it drifts too faintly to be seen.
+const stillOdds = 1.5
+
+// driftPrior is the prior of a drift ρ, relative to the noise: either 0, or half-Cauchy with this
+// scale and at least 0.3 times it. The data cannot refute a fainter drift, so weight spent there
+// would widen the intervals of every still series.
 //
 // It is coded as one number x with a density, so that no sampler has to jump between the two
-// cases: ρ = scale·sinh(x + asinh ⅓) if x is positive, and 0 if not.
+// cases: ρ = scale·sinh(x + asinh 0.3) if x is positive, and 0 if not.
 type driftPrior struct{ scale float64 }
 
-var faintestDrift = math.Asinh(1.0 / 3)
+var faintestDrift = math.Asinh(0.3)
 
 func (p driftPrior) decode(x float64) (ratio, density float64) {
 	grown := math.Exp(math.Abs(x) + faintestDrift)
 	if density = 1 / (grown + 1/grown); x <= 0 {
-		return 0, density
+		return 0, stillOdds * density
 	}
 	return p.scale * (grown - 1/grown) / 2, density
 }

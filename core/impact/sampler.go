@@ -16,6 +16,7 @@ type point [3]float64
 // maxCoordinate bounds a point, far out in the tails, so that no variance overflows or vanishes.
 const maxCoordinate = 40
 
+// randomWalkChance is how often a random-walk step follows an independence step.
 const randomWalkChance = 1.0 / 16
 
 // position is a point with all that was worked out there.
