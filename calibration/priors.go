@@ -31,7 +31,7 @@ func (m *model) drawCoefficients(p parameters) {
 		m.drawSlab(p, given.Slab, m.drawMembers(p, given), 0.5)
 	case prior.SSVS:
 		n := float64(m.N) * m.trials()
-		ratio := or(given.SpikeRatio, max(n*n, 20*float64(m.P)))
+		ratio := or(given.SpikeRatio, max(n*n, 20*float64(m.P))/min(or(given.Slab.Weight, 1), 1))
 		m.drawIndependent(p, func() float64 { return 1 / (ratio * or(given.Slab.Weight, 1)) })
 		m.drawSlab(p, given.Slab, m.drawMembers(p, given.SpikeSlab), 0.5)
 	case prior.Lasso:

@@ -23,14 +23,16 @@ type SpikeSlab struct {
 }
 
 // Plan implements Prior.
-func (s SpikeSlab) Plan(setting Setting) (*Plan, error) { return s.plan(setting, 0) }
-
-// plan serves the point-mass spike, whose spikeRatio is 0, and the continuous one.
-func (s SpikeSlab) plan(setting Setting, spikeRatio float64) (*Plan, error) {
+func (s SpikeSlab) Plan(setting Setting) (*Plan, error) {
 	posterior, err := s.posterior(setting)
 	if err != nil {
 		return nil, err
 	}
+	return planSelection(posterior, setting, 0)
+}
+
+// planSelection serves the point-mass spike, whose spikeRatio is 0, and the continuous one.
+func planSelection(posterior *spikeslab.Posterior, setting Setting, spikeRatio float64) (*Plan, error) {
 	plan := &Plan{
 		Algorithm: "collapsed", Selects: true, Sparse: spikeRatio == 0,
 		Inclusion: posterior.PriorInclusion(), Workspace: subset.Workspace(len(setting.Kept)),

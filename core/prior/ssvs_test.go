@@ -5,9 +5,13 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"bayesreg/core/design"
 	"bayesreg/core/family"
+	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
+	"bayesreg/core/random"
 	"bayesreg/core/regression"
 )
 
@@ -37,6 +41,27 @@ func TestTheDefaultSpikeCountsObservationsAndNotRows(t *testing.T) {
 		}
 		if pip := result.Columns.Averages; pip[0] < 0.5 || pip[2] > 0.5 {
 			t.Errorf("%s: the inclusion probabilities are %v", name, pip)
+		}
+	}
+}
+
+// As a fixed multiple of so vague a slab, the spike would be wide enough to hold the real effects.
+func TestTheDefaultSpikeStaysNarrowUnderAVagueSlab(t *testing.T) {
+	setting := oracle.NewData(t, 100, 3, 0, false).Setting("exact", true)
+	inclusion := func(p prior.Prior) []float64 {
+		plan, err := p.Plan(setting)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pip := make([]float64, 3)
+		plan.NewSampler(random.New(1, 0)).Averages(pip)
+		return pip
+	}
+	for _, slab := range []prior.Normal{{Weight: new(1e-6)}, {Precision: []float64{1e-6}}} {
+		point := prior.SpikeSlab{Slab: slab}
+		// A spike of a tenth of a standard error moves a term's log odds by t²/200, and its probability by a quarter of that.
+		if got, want := inclusion(prior.SSVS{SpikeSlab: point}), inclusion(point); !floats.EqualApprox(got, want, 0.05) {
+			t.Errorf("the inclusion probabilities are %v, but under a point mass %v", got, want)
 		}
 	}
 }
