@@ -53,16 +53,9 @@ type exponential struct{}
 
 func (exponential) Draw(rng *random.Rand) float64 { return 2*rng.ExpFloat64() + 1e-100 }
 
-// Update draws 1/λ² from its inverse Gaussian conditional, of mean 1/|z| and shape 1
-// (Michael, Schucany and Haas 1976), in a form that holds as z → 0.
+// Update draws 1/λ² from its inverse Gaussian conditional, of mean 1/|z| and shape 1.
 func (exponential) Update(rng *random.Rand, _, z2 float64) float64 {
-	normal, z := rng.NormFloat64(), math.Sqrt(z2)
-	half := normal * normal / 2
-	root := z + half + math.Sqrt(half*(half+2*z))
-	if rng.Float64()*(root+z) > root {
-		root = z2 / root
-	}
-	return root + 1e-100
+	return 1/rng.FirstPassage(1, math.Sqrt(z2)) + 1e-100
 }
 
 func (exponential) LogDensity(lambda2 []float64, factor, logFactor float64) float64 {

@@ -20,7 +20,7 @@ func (r *Rand) PolyaGamma(shape, tilt float64) float64 {
 		return r.polyaGammaByGammas(shape, z) / 4
 	default:
 		// Taking θ as 1 moves the law by at most shape·exp(−2z) in total variation.
-		return r.firstPassage(shape, z) / 4
+		return r.FirstPassage(shape, z) / 4
 	}
 }
 
@@ -40,7 +40,7 @@ const (
 func (r *Rand) polyaGammaByJumps(shape, z float64) float64 {
 	drift := math.Sqrt(z*z + 2*slowest)
 	inverse := 1 / drift
-	sum := r.firstPassage(shape, drift)
+	sum := r.FirstPassage(shape, drift)
 	for left := shape*maxExcess*inverse - r.ExpFloat64(); left > 0; left -= r.ExpFloat64() {
 		root := r.NormFloat64() * inverse
 		jump, level := root*root, maxExcess*r.Float64()
@@ -64,9 +64,9 @@ func thetaExcess(x float64) float64 {
 	return (growth + rest*(1+growth)) / x
 }
 
-// firstPassage draws the time at which Brownian motion with that drift first reaches level,
+// FirstPassage draws the time at which Brownian motion with that drift first reaches level,
 // which is inverse Gaussian (Michael, Schucany and Haas 1976).
-func (r *Rand) firstPassage(level, drift float64) float64 {
+func (r *Rand) FirstPassage(level, drift float64) float64 {
 	normal := r.NormFloat64()
 	product, half := level*drift, normal*normal/2
 	// The two candidates are mean·root/product and mean·product/root.
