@@ -82,6 +82,16 @@ func TestSliceStepsKeepTheLaw(t *testing.T) {
 	}
 }
 
+func TestReflectionsComeInFromATail(t *testing.T) {
+	rng, x := New(1, 0), 1000.0
+	for range 1000 {
+		x = rng.Reflect(x, 1, distuv.UnitNormal.LogProb)
+	}
+	if math.Abs(x) > 5 {
+		t.Errorf("it is still at %v", x)
+	}
+}
+
 // Plain rejection would take billions of tries for such a draw. The truncated law has a limit as
 // the shape vanishes, which a shape of 1e-7 stands for.
 func TestGammaAboveTakesAVanishingShape(t *testing.T) {

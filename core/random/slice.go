@@ -33,10 +33,12 @@ func (r *Rand) Slice(x, width float64, logDensity func(float64) float64) float64
 }
 
 // Reflect moves x to its mirror image in a slice. That is reversible, and covers twice the
-// squared distance of a fresh draw, but it is no chain by itself. The slice's ends are
-// interpolated on a randomly placed grid, whose step should be about one standard deviation,
-// and must not depend on x.
+// squared distance of a fresh draw. The slice's ends are interpolated on a randomly placed grid,
+// whose step should be about one standard deviation, and must not depend on x.
 func (r *Rand) Reflect(x, step float64, logDensity func(float64) float64) float64 {
+	if r.IntN(8) == 0 { // reflections alone would never come in from a tail
+		return r.Slice(x, 5*step, logDensity)
+	}
 	level := logDensity(x) - r.ExpFloat64()
 	first := x - step*r.Float64()
 	low, high := first, first+step

@@ -96,7 +96,7 @@ func (s *Sampler) recentre(bool) {
 			squares += beta * beta / (s.sigma * s.sigma * s.tau2 * s.Units[j])
 		}
 	}
-	factor := math.Exp(s.rng.Slice(0, 9/math.Sqrt(p+1), func(x float64) float64 {
+	factor := math.Exp(s.rng.Reflect(0, 1.6/math.Sqrt(p+1), func(x float64) float64 {
 		s.work += 40 + 2*p
 		if s.Local == nil {
 			return s.LogPrior(logTau2+x) - (p*x+squares*math.Exp(-x))/2
