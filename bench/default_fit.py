@@ -12,6 +12,7 @@ from bench.meter import Meter
 from bench.section import Row
 
 PRIORS = {"spikeslab": br.SpikeSlab, "horseshoe": br.Horseshoe, "lasso": br.Lasso}
+ALL_PRIORS = PRIORS | {"ssvs": br.SSVS, "normal": br.Normal}
 SCALARS = ("sigma", "tau", "penalty", "model_size", "weight", "dispersion")
 
 
@@ -19,7 +20,7 @@ def default_fit(X: Any, y: np.ndarray, prior: str, **options: Any) -> tuple[Any,
     """Fit, then diagnose the scalars and the ten largest coefficients."""
     with warnings.catch_warnings(record=True) as caught, Meter() as meter:
         warnings.simplefilter("always", br.ConvergenceWarning)
-        idata = br.fit(X, y, prior=PRIORS[prior](), progressbar=False, **options)
+        idata = br.fit(X, y, prior=ALL_PRIORS[prior](), progressbar=False, **options)
     posterior = idata.posterior
     beta = posterior["beta"].to_numpy()
     traces = [posterior[name].to_numpy() for name in SCALARS if name in posterior]

@@ -4,7 +4,7 @@ from functools import partial
 
 import bayesreg as br
 from bench import workloads
-from bench.default_fit import PRIORS, converged, default_fit, diagnostics
+from bench.default_fit import ALL_PRIORS, PRIORS, converged, default_fit, diagnostics
 from bench.isolation import isolated
 from bench.markdown import duration, keyed_table, verdict
 from bench.section import Jobs, Options, Row, Section
@@ -32,7 +32,8 @@ def _fit(prior: str, workload: str) -> Row:
 
 def _jobs(options: Options) -> Jobs:
     cases = [(prior, name) for prior in PRIORS for name in LINEAR]
-    cases += [("spikeslab", name) for name in FAMILIES]
+    cases += [("spikeslab", "rare-events"), ("spikeslab", "large-counts")]
+    cases += [(prior, "binary-5000") for prior in ALL_PRIORS]
     limit = 150 * options.seconds
     return {"/".join(case): partial(isolated, _fit, *case, limit=limit) for case in cases}
 
