@@ -40,7 +40,7 @@ func (w *Walker) Tune(otherWork float64) {
 	if p := &w.plan; len(p.probability) > 1 {
 		// The estimates err on the side of visiting a term, and remember earlier windows.
 		for term, standIn := range w.standIns() {
-			estimate := max(w.Probability(term), min(standIn, 1)/4)
+			estimate := min(max(w.Probability(term), min(standIn, 1)/4), 1-min(standIn, 1)/4)
 			if w.tuned {
 				estimate = 0.7*estimate + 0.3*p.probability[term]
 			}

@@ -77,8 +77,8 @@ func (w *Walker) exchange(leaver, newcomer int, proposalRatio float64) bool {
 	return false
 }
 
-// standIns returns, for each term outside the model, about the probability that it would take
-// a member's place. A near-copy of a member adds nothing beside it, so flips never reveal it.
+// standIns returns, for each term, about the probability that it would take a member's place, or
+// lose its own. A near-copy of a member adds nothing beside it, so flips never reveal it.
 func (w *Walker) standIns() []float64 {
 	k := len(w.model.members)
 	rivals, chance := make([]float64, k), make([]float64, len(w.terms.Columns))
@@ -96,6 +96,10 @@ func (w *Walker) standIns() []float64 {
 		}
 	}
 	eachSwap(func(_, member int, odds float64) { rivals[member] += odds })
-	eachSwap(func(term, member int, odds float64) { chance[term] += odds / (1 + rivals[member]) })
+	eachSwap(func(term, member int, odds float64) {
+		share := odds / (1 + rivals[member])
+		chance[term] += share
+		chance[w.terms.Of[w.model.members[member]]] += share
+	})
 	return chance
 }
