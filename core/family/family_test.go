@@ -93,6 +93,9 @@ func TestDispersionReachesThePoissonLimitWithoutRounding(t *testing.T) {
 }
 
 func TestSweepsDoNotAllocateOrWriteTheOutcome(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, drops pooled buffers at random")
+	}
 	for _, family := range []string{"binomial", "negative_binomial", "student_t"} {
 		e, untouched := newExample(family, true), newExample(family, true)
 		for _, p := range []prior.Prior{prior.SpikeSlab{}, prior.Horseshoe{}} {
