@@ -101,7 +101,7 @@ func (s stripe) moments() *Moments {
 		}
 		to[i] = max(to[i], 0)
 	}
-	mirror(m.Products, order)
+	linalg.Mirror(m.Products, order)
 	return m
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"bayesreg/core/linalg"
 	"bayesreg/core/task"
 )
 
@@ -167,7 +168,7 @@ func (m *Moments) describe(d *Design, buffer []float64) error {
 		}
 		to[a] = float64(d.N)
 	}
-	mirror(gram, p)
+	linalg.Mirror(gram, p)
 	d.gram = func() []float64 { return gram }
 	return nil
 }
@@ -185,18 +186,6 @@ func (d *Design) moments() *Moments {
 			m.Products[i*order+j] = gram[a*p+b] * d.Scale[a] * d.Scale[b]
 		}
 	}
-	mirror(m.Products, order)
+	linalg.Mirror(m.Products, order)
 	return m
-}
-
-// mirror copies the lower triangle of a square matrix to the upper, in tiles that fit the cache.
-func mirror(a []float64, order int) {
-	const tile = 16
-	for first := 0; first < order; first += tile {
-		for j := range min(first+tile, order) {
-			for i := max(first, j+1); i < min(first+tile, order); i++ {
-				a[j*order+i] = a[i*order+j]
-			}
-		}
-	}
 }

@@ -97,7 +97,7 @@ func (w *weighting) formGram(buffer []float64, s store) []float64 {
 		linalg.Axpy(-w.total*w.centre[j], w.centre[:j], gram[j*p:])
 		gram[j*p+j] = w.square[j]
 	}
-	mirror(gram, p)
+	linalg.Mirror(gram, p)
 	return gram
 }
 

@@ -106,12 +106,8 @@ func (m *rowMove) invert() bool {
 		}
 	}
 	gonum.Implementation{}.Dpotri(blas.Lower, n, q, n)
-	for i := range n {
-		for k := range i + 1 {
-			q[i*n+k] -= removed
-			q[k*n+i] = q[i*n+k]
-		}
-	}
+	floats.AddConst(-removed, q)
+	linalg.Mirror(q, n)
 	return true
 }
 

@@ -41,3 +41,15 @@ func (t *Table) check() {
 		checkVector(column, t.Rows)
 	}
 }
+
+// Mirror copies the lower triangle of a square matrix to the upper, in tiles that fit the cache.
+func Mirror(a []float64, order int) {
+	const tile = 16
+	for first := 0; first < order; first += tile {
+		for j := range min(first+tile, order) {
+			for i := max(first, j+1); i < min(first+tile, order); i++ {
+				a[j*order+i] = a[i*order+j]
+			}
+		}
+	}
+}
