@@ -50,6 +50,9 @@ const (
 	apartRHat, maxApart = 1.5, 3
 	// polishShare is the share of the cap that may go on a run that has converged already.
 	polishShare = 0.4
+	// quickWork bounds the work, times the columns, of a run that goes on for its inclusion probabilities:
+	// about two seconds for 16 columns.
+	quickWork = 3e10
 	// hopeless is how many times the budget a run must seem to need before it is given up.
 	hopeless = 4
 	// maxAutoSweeps bounds each chain however cheap its sweeps: one that has not mixed by then is stuck.
@@ -57,11 +60,15 @@ const (
 )
 
 // worthPolishing reports whether to double a converged run in which some coefficient still shows
-// R-hat above 1.01 or a small ESS, as a user who checks each one would see.
+// R-hat above 1.01 or a small ESS, as a user who checks each one would see. An ESS of 400 leaves an
+// inclusion probability an error of 0.025, so a run that is quick anyway goes on for those too.
 func (r *run) worthPolishing(verdict Verdict) bool {
 	const enoughDraws = 450 // with shorter half-chains, chance alone leaves some coefficient short
-	return verdict.plainShortfall >= 1 && r.Draws/2 >= enoughDraws && r.Chains > 1 &&
-		r.work()*max(2, verdict.plainShortfall/2) < polishShare*cmp.Or(r.MaxWork, DefaultMaxWork)
+	if r.Draws/2 < enoughDraws || r.Chains == 1 || r.Thin > 0 {
+		return false
+	}
+	return verdict.plainShortfall >= 1 && r.work()*max(2, verdict.plainShortfall/2) < polishShare*cmp.Or(r.MaxWork, DefaultMaxWork) ||
+		r.model.Selects && !r.model.Conditional && r.work()*float64(r.model.Columns) < quickWork && r.inclusionShortfall() > 1
 }
 
 // affordableSweeps returns how many more sweeps each chain can make under the cap.

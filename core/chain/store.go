@@ -20,7 +20,8 @@ type store struct {
 const entryBytes, sliceBytes = 16, 24
 
 type entry struct {
-	column int
+	column int32
+	in     int8
 	value  float64
 }
 
@@ -61,8 +62,8 @@ func (s *store) record(d *driver, draw int) {
 	d.record(&d.view)
 	entries := s.sparse[at][:0]
 	for j, in := range d.view.Included {
-		if in != 0 {
-			entries = append(entries, entry{j, d.view.Beta[j]})
+		if value := d.view.Beta[j]; in != 0 || value != 0 { // a recoded term gives its lower terms coefficients
+			entries = append(entries, entry{int32(j), in, value})
 		}
 	}
 	d.reserve(entryBytes * (cap(entries) - cap(s.sparse[at])))
@@ -113,7 +114,7 @@ func (s *store) pack() error {
 	clear(s.Included)
 	for at, entries := range s.sparse {
 		for _, e := range entries {
-			s.Beta[at*width+place[e.column]], s.Included[at*width+place[e.column]] = e.value, 1
+			s.Beta[at*width+place[e.column]], s.Included[at*width+place[e.column]] = e.value, e.in
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package design
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"bayesreg/core/linalg"
@@ -23,38 +24,42 @@ const (
 	maxCancellation = 0.99
 )
 
-// accumulate finds the moments in one pass over the rows, without copying them.
-func accumulate(x Full, d *Design) (*Moments, error) {
+// accumulate finds the moments of some columns, which are in order, and of y. It makes one pass
+// over the rows, without copying them.
+func accumulate(x Full, columns []int, d *Design) (*Moments, error) {
 	if err := x.check(); err != nil {
 		return nil, err
 	}
-	size := (d.Columns + 2) * (d.Columns + 2)
+	if len(columns) < d.Columns {
+		x = x.frame().only(columns)
+	}
+	size := (len(columns) + 2) * (len(columns) + 2)
 	stripes := make([]*Moments, max(1, min(maxStripes, stripeBytes/(8*size), d.Rows/1024, d.Rows/(1+stripeWork/size))))
 	d.options.Control.Begin(task.Reading, d.Rows)
 	buffers := newBuffers()
 	err := task.Parallel(d.options.Cores, len(stripes), func(k int) {
 		from, to := k*d.Rows/len(stripes), (k+1)*d.Rows/len(stripes)
-		stripes[k] = stripe{x, d.Columns, d.y, d.options.Weights, from, to, d.options.Control, buffers}.moments()
+		stripes[k] = stripe{x, len(columns), d.y, d.options.Weights, from, to, d.options.Control, buffers}.moments()
 	})
 	if err != nil {
 		return nil, err
 	}
 	// Look before merging, which would spread a NaN to other columns' products.
 	for _, part := range stripes {
-		if err := checkSquares(x, d, part); err != nil {
+		if err := checkSquares(x, columns, d, part); err != nil {
 			return nil, err
 		}
 	}
 	for _, part := range stripes[1:] {
 		stripes[0].merge(part)
 	}
-	return stripes[0], checkSquares(x, d, stripes[0])
+	return stripes[0], checkSquares(x, columns, d, stripes[0])
 }
 
-func checkSquares(x Full, d *Design, m *Moments) error {
-	for j := range m.Cols + 1 {
-		if !finite(m.Products[j*(m.Cols+2)]) {
-			return d.notFinite(j, func(i int) float64 { return x.At(i, j) })
+func checkSquares(x Full, columns []int, d *Design, m *Moments) error {
+	for k, j := range append(slices.Clip(columns), d.Columns) {
+		if !finite(m.Products[k*(m.Cols+2)]) {
+			return d.notFinite(j, func(i int) float64 { return x.At(i, k) })
 		}
 	}
 	return nil

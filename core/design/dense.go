@@ -32,6 +32,14 @@ func (x Dense) read(d *Design) error { return readFull(x, d) }
 
 func (x Dense) byColumn() bool { return x.RowStride == 1 }
 
+func (x Dense) frame() Frame {
+	frame := Frame{Rows: x.Rows, Fields: make([]Field, x.Cols)}
+	for j := range frame.Fields {
+		frame.Fields[j] = Values[float64]{Data: x.Data[j*x.ColStride:], Stride: x.RowStride}
+	}
+	return frame
+}
+
 func (x Dense) block(first, rows int, _ *[]float64) Dense {
 	if x.Rows = rows; x.Cols > 0 {
 		x.Data = x.Data[first*x.RowStride:]

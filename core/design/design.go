@@ -23,6 +23,8 @@ type Source interface {
 	Dims() (rows, cols int)
 	// read checks the values and describes them to d.
 	read(d *Design) error
+	// scan serves Scan.
+	scan(columns []int, control *task.Control, visit func(j int, c column) bool) error
 }
 
 // Options say how to read X and y.
@@ -33,6 +35,8 @@ type Options struct {
 	Intercept bool
 	// ScaleResponse scales y so that ⟨y, y⟩ = N.
 	ScaleResponse bool
+	// Terms are recoded: each becomes an orthogonal basis of what it adds to its lower terms.
+	Terms []Term
 	// Cores limits the goroutines that read X; 0 means every core. It changes no result.
 	Cores   int
 	Control *task.Control
@@ -45,8 +49,11 @@ type Design struct {
 	Columns int
 	Kept    []int
 	// Column j of a Problem is (X[:, Kept[j]] − Mean[j]) / Scale[j], so that ⟨xⱼ, xⱼ⟩ = N.
-	// Without an intercept, Mean is zero.
+	// Without an intercept, Mean is zero. Here X has its terms recoded: see [Design.Decode].
 	Mean, Scale []float64
+	// Squares is the weighted sum of squares of each of the user's own columns, centred if there is
+	// an intercept. It is zero for those that are constant.
+	Squares []float64
 	// The response of a Problem is (y − ResponseMean) / ResponseScale.
 	ResponseMean, ResponseScale float64
 	// ResponseSquares is ⟨y, y⟩ in a Problem's units.
@@ -57,10 +64,12 @@ type Design struct {
 	Rows, N int
 	Weight  float64
 
-	options Options
-	y       []float64
-	means   []float64 // of every column of [X y]
-	shape   shape
+	options    Options
+	y          []float64
+	means      []float64 // of every column of [X y]
+	shape      shape
+	recoding   recoding
+	ownSquares map[int]float64 // Squares, of the columns that recoding may change
 	// products are those of the kept columns under the data's weights.
 	products products
 	gram     func() []float64
@@ -81,8 +90,14 @@ func New(source Source, y []float64, options Options) (*Design, error) {
 	if d.N == 0 {
 		return nil, errors.New("there are no rows with positive weight")
 	}
+	if err := CheckTerms(options.Terms, d.Columns); err != nil {
+		return nil, err
+	}
 	if err := task.Run(func() error { return source.read(d) }); err != nil {
 		return nil, err
+	}
+	for j, square := range d.ownSquares {
+		d.Squares[j] = square
 	}
 	return d, nil
 }
@@ -118,6 +133,9 @@ func begin(source Source, y []float64, options Options) (*Design, error) {
 	}
 	return d, nil
 }
+
+// Intercept reports whether the design has one.
+func (d *Design) Intercept() bool { return d.options.Intercept }
 
 // Problem returns a new problem, for one chain, with the data's own weights and response.
 func (d *Design) Problem() linear.Problem {

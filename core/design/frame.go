@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+	"slices"
 
 	"bayesreg/core/linalg"
 )
@@ -69,6 +70,17 @@ func (x Frame) check() error {
 }
 
 func (x Frame) byColumn() bool { return true }
+
+func (x Frame) frame() Frame { return Frame{x.Rows, slices.Clone(x.Fields)} }
+
+// only returns some of the columns.
+func (x Frame) only(columns []int) Frame {
+	some := Frame{Rows: x.Rows, Fields: make([]Field, len(columns))}
+	for k, j := range columns {
+		some.Fields[k] = x.Fields[j]
+	}
+	return some
+}
 
 func (x Frame) gather(dst []float64, columns []int) {
 	for k, j := range columns {

@@ -16,6 +16,8 @@ type Full interface {
 	check() error
 	// byColumn says whether a column's values lie together.
 	byColumn() bool
+	// frame returns the same columns, as a Frame with a list of its own.
+	frame() Frame
 	// gather copies the given columns, one after another, to dst.
 	gather(dst []float64, columns []int)
 	// block returns some rows: where they lie, or else copied to the buffer, which it may grow.
@@ -30,49 +32,50 @@ func readFull(x Full, d *Design) error {
 }
 
 func readAsShaped(x Full, d *Design) error {
-	describe := describeColumns
-	if d.shape.crossesOnGram() {
-		describe = describeMoments
-	}
-	if err := describe(x, d); err != nil {
+	if err := x.check(); err != nil {
 		return err
+	}
+	// A tall Gaussian fit needs only the moments, and never recodes the rows.
+	rows := sync.OnceValue(func() Full { return d.recoded(x) })
+	if d.shape.crossesOnGram() {
+		m, err := d.recodeRows(x, indices(d.Columns))
+		if err != nil {
+			return err
+		}
+		if err := m.describe(d, m.Products); err != nil {
+			return err
+		}
+	} else {
+		if columns := d.termColumns(); columns != nil {
+			if _, err := d.recodeRows(x, columns); err != nil {
+				return err
+			}
+		}
+		if err := describeColumns(rows(), d); err != nil {
+			return err
+		}
 	}
 	d.shape.p = len(d.Kept)
 	d.useRows(func() store {
 		if d.shape.layout == packed {
-			return pack(x, d)
+			return pack(rows(), d)
 		}
-		return newStrided(x, d)
+		return newStrided(rows(), d)
 	})
 	if !d.shape.onGram && d.options.Weights == nil {
-		d.ternary = encode(x, d)
+		d.ternary = encode(rows(), d)
 	}
 	return nil
 }
 
-func describeMoments(x Full, d *Design) error {
-	m, err := accumulate(x, d)
-	if err != nil {
-		return err
-	}
-	return m.describe(d, m.Products)
-}
-
 // describeColumns summarises each column without forming anything p × p.
 func describeColumns(x Full, d *Design) error {
-	if err := x.check(); err != nil {
-		return err
-	}
 	s := newSummary(d.Columns)
 	response, err := d.summarizeResponse(s)
 	if err != nil {
 		return err
 	}
-	all := make([]int, d.Columns)
-	for j := range all {
-		all[j] = j
-	}
-	eachColumn(x, d, all, func() bool { return false }, func(j int, values []float64) {
+	eachColumn(x, d, indices(d.Columns), func() bool { return false }, func(j int, values []float64) {
 		s.mean[j] = centre(values, d.options.Weights, d.Weight)
 		s.square[j], s.response[j] = dot(values, d.options.Weights, values), linalg.Dot(values, response)
 	})

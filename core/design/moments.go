@@ -27,7 +27,7 @@ const MaxMomentColumns = 20_000
 // Accumulate returns the moments of X and y, which may have no rows, in new memory. Of the
 // options, it uses Weights, Cores and Control.
 func Accumulate(source Source, y []float64, options Options) (m *Moments, err error) {
-	options.Intercept, options.ScaleResponse = true, false
+	options.Intercept, options.ScaleResponse, options.Terms = true, false, nil
 	d, err := begin(source, y, options)
 	if err != nil {
 		return nil, err
@@ -38,7 +38,7 @@ func Accumulate(source Source, y []float64, options Options) (m *Moments, err er
 	err = task.Run(func() (err error) {
 		switch x := source.(type) {
 		case Full:
-			m, err = accumulate(x, d)
+			m, err = accumulate(x, indices(d.Columns), d)
 		case *Moments:
 			m = newMoments(d.Columns)
 			err = m.Merge(x)
@@ -135,6 +135,11 @@ func (m *Moments) read(d *Design) error {
 		return err
 	}
 	d.Weight = m.Weight
+	if len(d.options.Terms) > 0 {
+		own := newMoments(m.Cols)
+		own.merge(m)
+		m, _ = d.recode(own, func(j int) int { return j }, nil) // only rows can fail
+	}
 	if err := m.describe(d, nil); err != nil {
 		return err
 	}

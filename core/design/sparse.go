@@ -58,17 +58,29 @@ func (x Sparse[I]) compress(control *task.Control) (*compressed, error) {
 	return c, nil
 }
 
-func (x Sparse[I]) read(d *Design) error {
-	control := d.options.Control
-	control.Begin(task.Reading, x.Cols)
+// columns checks the matrix and copies it by columns, with each row at most once in a column.
+func (x Sparse[I]) columns(control *task.Control) (*compressed, error) {
 	columns, err := x.compress(control)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if x.ByRow {
 		columns = columns.transpose(control)
 	}
 	columns.sumRepeats()
+	return columns, nil
+}
+
+func (x Sparse[I]) read(d *Design) error {
+	if d.termColumns() != nil {
+		return errSparseTerms
+	}
+	control := d.options.Control
+	control.Begin(task.Reading, x.Cols)
+	columns, err := x.columns(control)
+	if err != nil {
+		return err
+	}
 
 	s := newSummary(x.Cols)
 	response, err := d.summarizeResponse(s)

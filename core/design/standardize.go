@@ -33,6 +33,22 @@ func (d *Design) summarizeResponse(s summary) ([]float64, error) {
 	return centred, nil
 }
 
+// varies takes a column's sum of squares about its mean.
+func (d *Design) varies(square, mean float64) bool {
+	return math.Sqrt(square/d.Weight) > minSpread*math.Abs(mean)
+}
+
+// userSquare returns a column's entry in Squares, given its sum of squares about its mean.
+func (d *Design) userSquare(square, mean float64) float64 {
+	switch {
+	case !d.options.Intercept:
+		return square + d.Weight*mean*mean
+	case d.varies(square, mean):
+		return square
+	}
+	return 0
+}
+
 // standardize chooses the columns to keep, and their units.
 func (d *Design) standardize(s summary) error {
 	n, last := float64(d.N), d.Columns
@@ -42,7 +58,6 @@ func (d *Design) standardize(s summary) error {
 	if d.options.Intercept {
 		restored, d.ResponseMean = 0, s.mean[last]
 	}
-	varies := func(j int) bool { return math.Sqrt(s.square[j]/d.Weight) > minSpread*math.Abs(s.mean[j]) }
 	square := func(j int) float64 { return s.square[j] + restored*s.mean[j]*s.mean[j] }
 	for j := range last + 1 {
 		if !finite(square(j)) {
@@ -52,7 +67,7 @@ func (d *Design) standardize(s summary) error {
 
 	d.ResponseScale = 1
 	if d.options.ScaleResponse {
-		if !varies(last) {
+		if !d.varies(s.square[last], s.mean[last]) {
 			return errors.New("y is constant, so there is nothing to explain")
 		}
 		d.ResponseScale = math.Sqrt(square(last) / n)
@@ -60,9 +75,9 @@ func (d *Design) standardize(s summary) error {
 	unit := d.ResponseScale * d.ResponseScale
 	d.ResponseSquares, d.ResponseVariance = square(last)/unit, s.square[last]/unit/max(n-1, 1)
 
-	d.Kept = make([]int, 0, last)
+	d.Kept, d.Squares = make([]int, 0, last), allocate(last, "the columns' statistics")
 	for j := range last {
-		if varies(j) || !d.options.Intercept && square(j) > 0 {
+		if d.Squares[j] = d.userSquare(s.square[j], s.mean[j]); d.Squares[j] > 0 {
 			d.Kept = append(d.Kept, j)
 		}
 	}

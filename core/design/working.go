@@ -18,6 +18,7 @@ type Working struct {
 	onGram *gramProblem // if that is the Problem
 	frozen bool
 	buffer []float64 // for the Gram matrix
+	apart  members   // serves Cross
 }
 
 // Working returns a problem whose weights change at every sweep: an update costs O(n), and
@@ -45,6 +46,7 @@ func (d *Design) newWorking(frozen bool) (*Working, error) {
 			return w.buffer
 		})
 		w.rows.costs, w.rows.members.caches = d.shape.rowsCosts(frozen), frozen
+		w.apart = members{weighting: latent, store: w.rows.store, shape: d.shape}
 		if frozen && d.shape.fitsOnGram() {
 			w.onGram = newGramProblem(&latent.products, nil, d.shape, w.rows.Rows)
 		}
@@ -70,6 +72,7 @@ func (w *Working) Update(weights, response []float64) {
 	r := w.rows
 	r.set(weights, response)
 	r.members.forget()
+	w.apart.forget()
 	r.gram = nil
 	w.Problem().SetFit(nil)
 	if !w.frozen {
@@ -84,6 +87,15 @@ func (w *Working) Update(weights, response []float64) {
 	}
 }
 
+// Cross is the Problem's, for a second list of members. Each list keeps its own columns at hand.
+func (w *Working) Cross(j int, members []int, dst []float64) {
+	if w.rows.gram != nil {
+		w.rows.Cross(j, members, dst)
+	} else {
+		w.apart.cross(j, members, dst)
+	}
+}
+
 // Predictor sets dst = Xβ, at the cost of the non-zero coefficients. Here and below, X
 // has the columns of [Design.Problem]: they are centred by the data's own weights.
 func (w *Working) Predictor(dst, beta []float64) {
@@ -91,6 +103,13 @@ func (w *Working) Predictor(dst, beta []float64) {
 	if mean := combine(dst, beta, w.d.products.centre, w.rows.store); mean != 0 {
 		shift(dst, -mean)
 	}
+}
+
+// Predictor returns Xβ, on the columns of [Design.Problem]. The design must have rows. It fails through task.Fail.
+func (d *Design) Predictor(beta []float64) []float64 {
+	dst := allocate(d.Rows, "the fit")
+	shift(dst, -combine(dst, beta, d.products.centre, d.store().fork()))
+	return dst
 }
 
 // AddColumns adds Σ coefficients[k]·xⱼ to dst, with j = members[k].

@@ -7,9 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/gonum"
 
-	"bayesreg/core/design"
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/unshrunk"
 )
 
 const (
@@ -38,7 +38,9 @@ type rowMove struct {
 	inverted         bool // since the last tune
 }
 
-func movesByRows(d *design.Design) bool { return d.Rows <= mostRows && len(d.Kept) >= 2*d.Rows }
+func movesByRows(b *unshrunk.Block) bool {
+	return b.Design.Rows <= mostRows && len(b.Free) >= 2*b.Design.Rows && len(b.Forced) == 0
+}
 
 func newRowMove(stretch *stretchMove, prior linear.Diagonal) *rowMove {
 	n, p := stretch.design.Rows, len(stretch.design.Kept)
@@ -146,7 +148,7 @@ func (m *rowMove) drawCoefficients() {
 	for j, variance := range m.variances {
 		m.beta[j] = scale * math.Sqrt(variance) * m.rng.NormFloat64()
 	}
-	m.work += 3 * m.predict(gap, m.beta)
+	m.work += 3 * m.predict(gap, m.beta, nil)
 	floats.SubTo(gap, eta, gap)
 	linalg.Project(m.pull, m.precision, len(gap), gap)
 	m.latent.Problem().Rows().MulTransVec(m.correction, m.pull)
@@ -156,7 +158,7 @@ func (m *rowMove) drawCoefficients() {
 	m.prior.Place(m.beta, m.LogScale)
 	// η is computed again, so that it agrees with β to the last digit.
 	total := floats.Sum(eta)
-	if m.predict(eta, m.beta); m.intercept {
+	if m.predict(eta, m.beta, nil); m.intercept {
 		m.now.intercept = (total - floats.Sum(eta)) / float64(len(eta))
 		floats.AddConst(m.now.intercept, eta)
 	}

@@ -26,7 +26,7 @@ func directMoves(c *logitChain) []*rationed {
 	case !ok:
 	case prior.Conditional().Spiky:
 		moves = append(moves, &rationed{directMove: newGlideMove(c, prior), chance: 0.5})
-	case movesByRows(c.design):
+	case movesByRows(c.block):
 		moves = append(moves, &rationed{directMove: newRowMove(stretch, prior), chance: 0.2})
 	}
 	return moves

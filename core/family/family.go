@@ -15,6 +15,8 @@ import (
 	"bayesreg/core/design"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
+	"bayesreg/core/task"
+	"bayesreg/core/unshrunk"
 )
 
 // families registers each likelihood: a function that checks a model's outcome and completes it.
@@ -38,11 +40,21 @@ type Model struct {
 	// Observations is how many the rows stand for, where a row can hold many: trials, counts or
 	// repeats. It is zero for the likelihoods with σ.
 	Observations float64
+	// Repeats counts the rows that [Model.Inspect] took for copies of others.
+	Repeats int
 
 	name                    string
-	intercept, takesTrials  bool
+	takesTrials             bool
 	response, designWeights []float64
-	newChain                func(*link) Chain
+	newChain                func(base *link, index int) Chain
+	// These may be nil. They serve the methods Inspect and Pilot, and Noise under Jeffreys' prior.
+	inspect       func(design.Source, *task.Control)
+	pilot         func(*link, Fitter)
+	checkJeffreys func(*design.Design) error
+
+	// For the Student t: the factors on each row's weight that would tame its wild values, and the wildest columns.
+	tamedX, tamedY []float64
+	wild           []wildRows
 }
 
 // Chain is one Markov chain of a whole regression, in the units of its design.
@@ -52,9 +64,9 @@ type Chain interface {
 	Tune()
 	State() *linear.State
 	Averages(dst []float64)
-	// Intercept returns the intercept beside the design's centred columns and response, or 0 if
-	// there is none. It may draw it, so call it once for each state that is recorded.
-	Intercept() float64
+	// Unshrunk returns the intercept beside the design's centred columns and response, or 0 if there is
+	// none, and the forced coefficients. It may draw them, so call it once for each state that is recorded.
+	Unshrunk() (intercept float64, forced []float64)
 	// Extra returns the parameter that [Model.Extra] names.
 	Extra() float64
 }
@@ -94,6 +106,14 @@ func unknown(name string) error {
 	return fmt.Errorf("family must be one of %q, not %q", slices.Sorted(maps.Keys(families)), name)
 }
 
+// Inspect looks in X and y for what would mislead the likelihood: rows that are copies, and wild values.
+// It must precede [Model.Design], and fails through task.Fail.
+func (m *Model) Inspect(x design.Source, control *task.Control) {
+	if m.inspect != nil {
+		m.inspect(x, control)
+	}
+}
+
 // Design reads X. It fills in the options' weights and scaling itself, and must precede the
 // methods that take its result.
 func (m *Model) Design(x design.Source, options design.Options) (*design.Design, error) {
@@ -101,7 +121,6 @@ func (m *Model) Design(x design.Source, options design.Options) (*design.Design,
 	if _, moments := x.(*design.Moments); !moments && rows != len(m.Y) {
 		return nil, fmt.Errorf("X has %d rows, but y has %d", rows, len(m.Y))
 	}
-	m.intercept = options.Intercept
 	options.Weights, options.ScaleResponse = m.designWeights, m.HasSigma
 	return design.New(x, m.response, options)
 }
@@ -115,17 +134,23 @@ type NoisePrior struct {
 // noiseFloor is the default prior sum of squares over ⟨y, y⟩. It keeps a perfect fit proper.
 const noiseFloor = 1e-12
 
-// Noise returns the law of σ on a design from [Model.Design]. A nil prior is Jeffreys'.
-func (m *Model) Noise(d *design.Design, prior *NoisePrior) (linear.Noise, error) {
-	noise := linear.Noise{DF: float64(d.N), Squares: noiseFloor * d.ResponseSquares}
-	if m.intercept {
-		noise.DF--
-	}
+// Force gives some columns of a design from [Model.Design] a prior that does not shrink them.
+// It fails through task.Fail.
+func (m *Model) Force(d *design.Design, columns []int, control *task.Control) *unshrunk.Block {
+	return unshrunk.New(d, columns, !m.HasSigma, control)
+}
+
+// Noise returns the law of σ. A nil prior is Jeffreys'.
+func (m *Model) Noise(block *unshrunk.Block, prior *NoisePrior) (linear.Noise, error) {
+	d := block.Design
+	noise := linear.Noise{DF: float64(block.Freedom), Squares: noiseFloor * d.ResponseSquares}
 	switch {
 	case !m.HasSigma && prior != nil:
 		return noise, fmt.Errorf("noise is a prior on sigma, which the %s family does not have", m.name)
 	case !m.HasSigma:
 		return linear.Noise{Known: true}, nil
+	case prior == nil && m.checkJeffreys != nil:
+		return noise, m.checkJeffreys(d)
 	case prior == nil:
 		return noise, nil
 	case !(prior.DF > 0 && prior.DF <= maxCount):
@@ -141,23 +166,43 @@ func (m *Model) Noise(d *design.Design, prior *NoisePrior) (linear.Noise, error)
 }
 
 // Workspace bounds the bytes that one chain allocates, beside those of its prior.
-func (m *Model) Workspace(d *design.Design) float64 {
+func (m *Model) Workspace(block *unshrunk.Block) float64 {
 	const vectors = 20
+	d := block.Design
 	if m.Gaussian {
-		return d.Workspace(false)
+		return d.Workspace(false) + block.Workspace(false)
 	}
 	values := vectors * float64(d.Rows+len(d.Kept))
-	if movesByRows(d) {
+	if movesByRows(block) {
 		values += float64(d.Rows * d.Rows)
 	}
-	return d.Workspace(false) + 2*d.Workspace(true) + 8*values
+	return d.Workspace(false) + 2*(d.Workspace(true)+block.Workspace(true)) + 8*values
 }
 
-// NewChain starts a chain around a new sampler, which it binds. It fails through task.Fail.
-func (m *Model) NewChain(d *design.Design, sampler linear.Sampler, rng *random.Rand) Chain {
-	base := &link{Sampler: sampler, design: d, intercept: m.intercept, rng: rng}
-	if !m.Gaussian {
-		base.latent = newGaussianRows(d, false)
+// Fitter returns the coefficients of some sparse fit to a problem.
+type Fitter func(linear.Problem) []float64
+
+// Pilot returns a Gaussian regression that has about the likelihood's modes, to search in. Its noise
+// is unknown. It fails through task.Fail.
+func (m *Model) Pilot(block *unshrunk.Block, fit Fitter) linear.Problem {
+	if m.pilot == nil {
+		return block.Problem()
 	}
-	return m.newChain(base)
+	base := m.newLink(block, nil, random.New(0, 0))
+	base.latent = base.newGaussianRows(true)
+	m.pilot(base, fit)
+	return base.latent.Problem()
+}
+
+// NewChain starts the chain of that index around a new sampler, which it binds. It fails through task.Fail.
+func (m *Model) NewChain(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand, index int) Chain {
+	base := m.newLink(block, sampler, rng)
+	if !m.Gaussian {
+		base.latent = base.newGaussianRows(false)
+	}
+	return m.newChain(base, index)
+}
+
+func (m *Model) newLink(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand) *link {
+	return &link{Sampler: sampler, design: block.Design, block: block, intercept: block.Design.Intercept(), rng: rng}
 }

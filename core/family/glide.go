@@ -28,7 +28,7 @@ type glideMove struct {
 }
 
 func newGlideMove(c *logitChain, prior linear.Diagonal) *glideMove {
-	g := &glideMove{landscape: newLandscape(c, prior), momentum: make([]float64, firstAxis+len(c.design.Kept)), step: 0.25}
+	g := &glideMove{landscape: newLandscape(c, prior), momentum: make([]float64, firstAxis+len(c.block.Free)), step: 0.25}
 	g.scaleUnit = 1 / math.Sqrt(1+c.anchor.information)
 	g.chooseAwake(prior.Conditional().LogScale)
 	return g

@@ -38,13 +38,14 @@ type landscape struct {
 	sleeping, ratios []float64
 	squares          float64
 	gradient, beta   []float64
+	held             []float64 // the forced columns' part of η
 }
 
 func newLandscape(c *logitChain, prior linear.Diagonal) landscape {
-	n, p := c.design.Rows, len(c.design.Kept)
+	n, p := c.design.Rows, len(c.block.Free)
 	return landscape{
 		logitChain: c, prior: prior, force: make([]float64, firstAxis+p), spreads: make([]float64, p), slopes: make([]float64, p),
-		sleeping: make([]float64, n), gradient: make([]float64, n), beta: make([]float64, p),
+		sleeping: make([]float64, n), gradient: make([]float64, n), held: make([]float64, n), beta: make([]float64, p),
 	}
 }
 
@@ -66,6 +67,10 @@ func (l *landscape) enter() {
 	}
 	copy(l.sleeping, l.now.eta)
 	floats.AddConst(-l.now.intercept, l.sleeping)
+	if copy(l.next.forced, l.now.forced) > 0 {
+		l.work += l.predict(l.held, nil, l.now.forced)
+		linalg.Axpy(-1, l.held, l.sleeping)
+	}
 	l.latent.AddColumns(l.sleeping, l.awake, l.coefficients)
 	l.force = l.force[:len(l.position)]
 	l.work += 500 + 10*float64(len(l.beta))
@@ -83,6 +88,9 @@ func (l *landscape) survey() {
 	}
 	l.next.intercept = l.position[levelAxis] / math.Sqrt(l.information)
 	floats.AddConst(l.next.intercept, floats.ScaleTo(l.next.eta, growth, l.sleeping))
+	if len(l.now.forced) > 0 {
+		linalg.Axpy(1, l.held, l.next.eta)
+	}
 	l.latent.AddColumns(l.next.eta, l.awake, l.coefficients)
 
 	l.truth.gradient(l.gradient, l.next.eta)

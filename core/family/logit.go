@@ -90,6 +90,16 @@ func (l *logit) derivatives(row int, eta float64) (slope, curvature float64) {
 	return l.successes[row]*down - l.failures[row]*up, (l.successes[row] + l.failures[row]) * up * down
 }
 
+// empirical gives rows each outcome's own log odds, with half a success and half a failure added,
+// and weighs it by its information.
+func (l *logit) empirical(rows *gaussianRows) {
+	for i, successes := range l.successes {
+		up, down := successes+0.5, l.failures[i]+0.5
+		rows.weights[i], rows.response[i] = min(successes+l.failures[i], 1)*up*down/(up+down), math.Log(up/down)-l.shift[i]
+	}
+	rows.publish()
+}
+
 // level returns the constant that maximises the likelihood when it is added to eta, by Newton's
 // method with bounded steps.
 func (l *logit) level(eta []float64) float64 {

@@ -3,7 +3,6 @@ package family
 import (
 	"math"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 )
@@ -18,7 +17,11 @@ type parameter interface {
 // useLogit completes a model whose chains each take a likelihood, and perhaps its parameter, from next.
 func (m *Model) useLogit(next func() (*logit, parameter)) error {
 	m.designWeights = m.relativeWeights()
-	m.newChain = func(base *link) Chain {
+	m.pilot = func(base *link, _ Fitter) {
+		likelihood, _ := next()
+		likelihood.empirical(base.latent)
+	}
+	m.newChain = func(base *link, _ int) Chain {
 		likelihood, own := next()
 		return newLogitChain(base, likelihood, own)
 	}
@@ -47,17 +50,16 @@ type logitChain struct {
 	anchor                   *anchor
 	curvature                []float64 // at the anchor: the metric of distances
 	direct                   []*rationed
-	averages                 []float64
-	sweeps, stepWork         float64 // since the last Tune
+	stepWork                 float64 // since the last Tune
 }
 
 func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
 	n := len(truth.shift)
 	c := &logitChain{
 		link: base, proposer: base.Sampler.(linear.Proposer), truth: truth, parameter: own,
-		now: newPoint(n), next: newPoint(n), softened: newLogit(n), reach: firstReach,
-		anchor: newAnchor(n), curvature: make([]float64, n), averages: make([]float64, len(base.design.Kept)),
-		approximation: quadratic{newGaussianRows(base.design, true), make([]float64, n)},
+		now: base.newPoint(), next: base.newPoint(), softened: newLogit(n), reach: firstReach,
+		anchor: newAnchor(n), curvature: make([]float64, n),
+		approximation: quadratic{base.newGaussianRows(true), make([]float64, n)},
 	}
 	c.plain = move{standIn: augmented{truth, c.latent}, exact: true, inner: 1, chance: 0.2}
 	c.calibrated = move{standIn: augmented{c.softened, c.latent}, inner: 1, chance: 0.3}
@@ -79,8 +81,8 @@ func (c *logitChain) Sweep() float64 {
 			direct.work, direct.tries = direct.work+c.work-before, direct.tries+1
 		}
 	}
-	c.observe()
-	work := c.work
+	c.anchor.observe(c.truth, c.now.eta)
+	work := c.work + c.average() // the prior's own averages are under the stand-ins
 	c.work = 0
 	return work
 }
@@ -99,12 +101,7 @@ func (c *logitChain) step(m *move) {
 		c.work += c.softened.calibrate(c.truth, c.anchor, c.reach)
 	}
 	sweepWork := c.propose(m)
-	logLik, accept := math.NaN(), true
-	if !m.exact {
-		logLik = c.logLikelihood(c.next.eta)
-		accept = c.rng.Accept(logLik - c.currentLogLik() - m.logLikelihood(c.next.eta) + m.logLikelihood(c.now.eta))
-		c.work += logitWork * float64(len(c.now.eta))
-	}
+	accept, logLik := c.judge(m)
 	if accept {
 		m.accepted++
 		m.distance += squaredDistance(c.now.eta, c.next.eta, c.curvature, c.approximation.gap)
@@ -113,6 +110,16 @@ func (c *logitChain) step(m *move) {
 	c.updateParameter()
 	m.tries, m.sweeps = m.tries+1, m.sweeps+float64(m.inner)
 	m.sweepWork, m.otherWork = m.sweepWork+sweepWork, m.otherWork+c.work-before-sweepWork
+}
+
+// judge decides on the point that a move proposes, and returns its log likelihood if that took it.
+func (c *logitChain) judge(m *move) (accept bool, logLik float64) {
+	if m.exact {
+		return true, math.NaN()
+	}
+	logLik = c.logLikelihood(c.next.eta)
+	c.work += logitWork * float64(len(c.now.eta))
+	return c.rng.Accept(logLik - c.currentLogLik() - m.logLikelihood(c.next.eta) + m.logLikelihood(c.now.eta)), logLik
 }
 
 // propose runs the prior on a move's stand-in, sets next, and returns the work of the sweeps.
@@ -158,31 +165,8 @@ func (c *logitChain) currentLogLik() float64 {
 	return c.logLik
 }
 
-// observe averages the states themselves: the prior's own averages are under the stand-ins.
-func (c *logitChain) observe() {
-	c.anchor.observe(c.truth, c.now.eta)
-	state := c.State()
-	for j, in := range state.Included {
-		if in != 0 {
-			c.averages[j]++
-		}
-	}
-	if state.Included == nil {
-		linalg.Axpy(1, state.Shrinkage, c.averages)
-	}
-	c.sweeps++
-	c.work += 100 + float64(len(c.averages))/2
-}
-
-// Averages implements Chain.
-func (c *logitChain) Averages(dst []float64) {
-	for j, sum := range c.averages {
-		dst[j] = sum / c.sweeps
-	}
-}
-
-// Intercept implements Chain.
-func (c *logitChain) Intercept() float64 { return c.now.intercept }
+// Unshrunk implements Chain.
+func (c *logitChain) Unshrunk() (float64, []float64) { return c.now.intercept, c.now.forced }
 
 // Extra implements Chain.
 func (c *logitChain) Extra() float64 {

@@ -12,7 +12,7 @@ import (
 // stretchShare is the work of stretching, as a share of the stand-ins'.
 const stretchShare = 0.3
 
-// stretchMove multiplies the coefficients, their prior scale and the intercept's distance from a
+// stretchMove multiplies the coefficients, forced ones too, their prior scale and the intercept's distance from a
 // pivot by one factor, which it draws from the posterior along that ray (Liu and Sabatti 2000).
 type stretchMove struct {
 	*logitChain
@@ -23,7 +23,7 @@ func (s *stretchMove) move() {
 	moving := s.now.eta
 	if part := s.proposer.Stretched(); !slices.Equal(part, s.State().Beta) {
 		moving = s.next.eta
-		s.work += s.predict(moving, part)
+		s.work += s.predict(moving, part, s.now.forced)
 		floats.AddConst(s.now.intercept, moving)
 	}
 	if factor := s.stretch(moving, s.proposer.PriceStretch); factor != 1 {
@@ -31,12 +31,13 @@ func (s *stretchMove) move() {
 	}
 }
 
-// stretch draws a factor, whose change to the log prior is price, and applies it to the intercept and
-// to moving, which is the part of η that the prior does not hold still.
+// stretch draws a factor, whose change to the log prior is price, and applies it to the unshrunk
+// coefficients and to moving, which is the part of η that the prior does not hold still.
 func (s *stretchMove) stretch(moving []float64, price func(factor float64) float64) float64 {
-	direction, trial, pivot, jacobian := s.approximation.gap, s.next.eta, 0.0, 0.0
+	direction, trial, pivot, jacobian := s.approximation.gap, s.next.eta, 0.0, float64(len(s.now.forced))
+	energy := s.block.Energy(s.now.forced)
 	if s.intercept {
-		pivot, jacobian = s.anchor.pivot, 1
+		pivot, jacobian = s.anchor.pivot, jacobian+1
 	}
 	copy(direction, moving)
 	floats.AddConst(-pivot, direction)
@@ -52,12 +53,13 @@ func (s *stretchMove) stretch(moving []float64, price func(factor float64) float
 		factor := math.Exp(logFactor)
 		along(trial, factor)
 		last = s.logLikelihood(trial)
-		return price(factor) + jacobian*logFactor + last
+		return price(factor) + jacobian*logFactor - (factor*factor-1)*energy/2 + last
 	})
 	factor := math.Exp(logFactor)
 	if logFactor != 0 {
 		along(s.now.eta, factor)
 		s.now.intercept += (factor - 1) * (s.now.intercept - pivot)
+		linalg.Scale(factor, s.now.forced)
 		s.logLik = last
 	}
 	return factor

@@ -58,7 +58,7 @@ func (c *logitChain) Tune() {
 	approximate := c.fixed.tries < 4*fewTries || c.fixed.acceptance() < goodAcceptance
 	// Where the posterior is nearly Gaussian, the stand-ins need no help.
 	for _, direct := range c.direct {
-		direct.ration(max(1-c.fixed.acceptance(), leastShare) * c.stepWork / max(c.sweeps, 1))
+		direct.ration(max(1-c.fixed.acceptance(), leastShare) * c.stepWork / max(c.states, 1))
 	}
 	c.moves.tune()
 	c.refit(approximate)
@@ -72,11 +72,12 @@ func (c *logitChain) Tune() {
 	}
 	rows, _ := busiest.pose(c.rng, c.now.eta)
 	c.bind(rows)
-	c.proposer.Save() // tuning may move it, under a stand-in
+	c.proposer.Save() // tuning moves it, perhaps to a better mode, under a stand-in
 	c.proposer.Tune()
-	c.finish(false, 0)
-	clear(c.averages)
-	c.sweeps, c.stepWork = 0, 0
+	c.draw(&c.next, rows)
+	c.finish(c.judge(busiest))
+	c.restartAverages()
+	c.stepWork = 0
 }
 
 // refit fits the stand-ins at the anchor, the Gaussian one only if asked.

@@ -63,3 +63,19 @@ type Costs struct {
 	Gram     float64 // Gram, if it is not formed yet; +Inf if it is too large to form
 	Outer    float64 // Rows().Outer; +Inf if there are no rows or too many
 }
+
+// Crosser gives entries of a symmetric matrix, as a Problem does of G.
+type Crosser interface {
+	Cross(j int, members []int, dst []float64)
+}
+
+// Submatrix returns the rows and columns of G that belong to the given columns.
+func Submatrix(problem Problem, columns []int) []float64 {
+	k := len(columns)
+	gram := make([]float64, k*k)
+	for i, j := range columns {
+		problem.Cross(j, columns, gram[i*k:])
+		gram[i*k+i] = problem.Square(j)
+	}
+	return gram
+}

@@ -69,3 +69,16 @@ type State struct {
 	// Global is the prior's hyperparameter: the weight, the penalty or τ.
 	Global float64
 }
+
+// Estimate is a sparse least-squares fit, in the units of the Problem.
+type Estimate struct {
+	Columns []int
+	Beta    []float64 // of those columns
+	Sigma   float64
+}
+
+// Starter is a Sampler whose posterior can have modes that lie far apart.
+type Starter interface {
+	// Start puts a new chain, which has not been bound yet, near an estimate.
+	Start(at Estimate)
+}

@@ -17,7 +17,7 @@ func enumerationWork(posterior *spikeslab.Posterior, setting Setting, spikeRatio
 	// Under a fixed weight, a model costs about what a sweep pays for each term.
 	sweeps = math.Exp2(float64(terms)) / float64(terms+1)
 	switch {
-	case !setting.Gaussian || learnt && spikeRatio > 0:
+	case !setting.Gaussian || posterior.TailDF > 0 || learnt && spikeRatio > 0:
 		return 0, errNotEnumerable
 	case terms > spikeslab.MaxEnumerated:
 		return 0, fmt.Errorf(`method="exact" takes at most %d selectable terms, and there are %d: use method="auto"`,

@@ -23,13 +23,20 @@ type Horseshoe struct {
 	SlabScale *float64 `json:"slab_scale"`
 	// Unstandardized puts the prior on the columns as they are, not as scaled to ⟨xⱼ, xⱼ⟩ = n.
 	Unstandardized bool `json:"unstandardized"`
+	// Always lists columns that are not shrunk: they have a flat prior.
+	Always []int `json:"always"`
+}
+
+// Scope implements Prior.
+func (h Horseshoe) Scope(layout Layout) (Scope, error) {
+	return shrinkageScope(layout, h.Always, h.Unstandardized)
 }
 
 // Plan implements Prior.
 func (h Horseshoe) Plan(setting Setting) (*Plan, error) {
 	var check checker
 	n, columns := setting.Data().Dims()
-	p := float64(max(columns, 1))
+	p := float64(max(columns+len(setting.Certain), 1))
 	check.require(h.GlobalScale == nil || h.ExpectedSize == nil, "give global_scale or expected_size, not both")
 	k := check.positive("expected_size", h.ExpectedSize, min(p/2, 5))
 	check.require(k < p, "expected_size must be less than the number of columns, %v, not %v", p, k)
@@ -44,8 +51,8 @@ func (h Horseshoe) Plan(setting Setting) (*Plan, error) {
 	}
 	return planShrinkage(setting, shrinkage.Config{
 		Local: halfCauchy{}, Spiky: true, Cap: 1 / (slab * slab), Units: units(setting, h.Unstandardized), Report: math.Sqrt,
-		LogPrior: func(logTau2 float64) float64 { return logTau2/2 - math.Log1p(math.Exp(logTau2)/(scale*scale)) },
-	}, "tau")
+		LogPrior: func(logTau2 float64) float64 { return logHalfCauchy(logTau2, scale) },
+	}, "tau", !h.Unstandardized)
 }
 
 type halfCauchy struct{}

@@ -12,13 +12,21 @@ import (
 // Lasso is βⱼ | σ ~ Laplace(0, σ/penalty) (Park and Casella 2008): the global-local prior
 // with τ = 1/penalty and λⱼ² ~ Exponential(rate ½).
 type Lasso struct {
-	// If Penalty is nil, penalty² ~ Gamma(Shape, Rate): by default Gamma(1, 1/(2p)).
+	// If Penalty is nil it is learnt. By default the signal √(2p)/penalty is half-Cauchy, which allows for
+	// any R². If Shape or Rate is set, penalty² ~ Gamma(Shape, Rate), and the other is 1 or 1/(2p).
 	// Without σ, and on standardised columns, it is kept at 0.02 or more, for the reason that a weight is.
 	Penalty *float64 `json:"penalty"`
 	Shape   *float64 `json:"shape"`
 	Rate    *float64 `json:"rate"`
 	// Unstandardized puts the prior on the columns as they are, not as scaled to ⟨xⱼ, xⱼ⟩ = n.
 	Unstandardized bool `json:"unstandardized"`
+	// Always lists columns that are not shrunk: they have a flat prior.
+	Always []int `json:"always"`
+}
+
+// Scope implements Prior.
+func (l Lasso) Scope(layout Layout) (Scope, error) {
+	return shrinkageScope(layout, l.Always, l.Unstandardized)
 }
 
 // Plan implements Prior.
@@ -26,7 +34,8 @@ func (l Lasso) Plan(setting Setting) (*Plan, error) {
 	var check checker
 	penalty := check.positive("penalty", l.Penalty, 1)
 	shape := check.positive("shape", l.Shape, 1)
-	rate := check.positive("rate", l.Rate, 1/(2*float64(max(len(setting.Kept), 1))))
+	p := float64(max(len(setting.Kept), 1))
+	rate := check.positive("rate", l.Rate, 1/(2*p))
 	if check.err != nil {
 		return nil, check.err
 	}
@@ -43,10 +52,13 @@ func (l Lasso) Plan(setting Setting) (*Plan, error) {
 			if logTau2 > most {
 				return math.Inf(-1)
 			}
+			if l.Shape == nil && l.Rate == nil {
+				return logHalfCauchy(logTau2, 1/math.Sqrt(2*p))
+			}
 			return -shape*logTau2 - rate*math.Exp(-logTau2)
 		}
 	}
-	return planShrinkage(setting, config, "penalty")
+	return planShrinkage(setting, config, "penalty", !l.Unstandardized)
 }
 
 type exponential struct{}

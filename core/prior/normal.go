@@ -24,8 +24,9 @@ const (
 // Normal is β | σ² ~ N(Mean, σ²P⁻¹), with P = (weight/n)[(1 − w)G + w·diag(G)].
 // It is a prior of its own, and the slab of [SpikeSlab] and [SSVS].
 type Normal struct {
-	// Weight is how many rows the prior is worth. If it is nil it is learnt, under WeightPrior
-	// or else Gamma(½, 1/(2d)), with d the number of columns in the model.
+	// Weight is how many rows the prior is worth. If it is nil it is learnt, under WeightPrior.
+	// With d columns in the model, a slab's default is Gamma(½, 1/(2d)). On its own, where d can be too many
+	// for the data to tell signal from noise, the signal √(d/weight) is half-Cauchy, which allows for any R².
 	Weight      *float64 `json:"weight"`
 	WeightPrior *Gamma   `json:"weight_prior"`
 	// DiagonalShrinkage is w: by default 0.5 in a slab, and otherwise 1.
@@ -34,6 +35,20 @@ type Normal struct {
 	Mean []float64 `json:"mean"`
 	// Precision gives P outright: one value or one for each column on the diagonal, or the whole matrix.
 	Precision []float64 `json:"precision"`
+	// Always lists columns that are not shrunk: they have a flat prior. It is not for a slab.
+	Always []int `json:"always"`
+}
+
+// ownCoding reports whether the prior is stated in the user's units.
+func (n Normal) ownCoding() bool { return n.Precision != nil || n.hasMean() }
+
+func (n Normal) hasMean() bool {
+	return slices.ContainsFunc(n.Mean, func(mean float64) bool { return mean != 0 })
+}
+
+// Scope implements Prior.
+func (n Normal) Scope(layout Layout) (Scope, error) {
+	return shrinkageScope(layout, n.Always, n.ownCoding())
 }
 
 // gaussian is a Normal on standardised columns.
@@ -59,7 +74,7 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 		g.diagonal = *n.DiagonalShrinkage
 		check.require(g.diagonal >= 0 && g.diagonal <= 1, "diagonal_shrinkage must lie between 0 and 1, not %v", g.diagonal)
 	}
-	if slices.ContainsFunc(n.Mean, func(mean float64) bool { return mean != 0 }) {
+	if n.hasMean() {
 		g.slab.Mean = check.perColumn("mean", n.Mean, setting)
 		for j, mean := range g.slab.Mean {
 			g.slab.Mean[j] *= setting.Scale[j] / setting.ResponseScale
@@ -96,6 +111,7 @@ func (g gaussian) config(setting Setting, terms *subset.Terms) spikeslab.Config 
 func (n Normal) Plan(setting Setting) (*Plan, error) {
 	var check checker
 	g := n.resolve(&check, setting, 1)
+	g.weight.HalfCauchy = n.WeightPrior == nil
 	if check.err != nil {
 		return nil, check.err
 	}
@@ -141,5 +157,5 @@ func (g gaussian) planDiagonal(setting Setting, logPrior func(float64) float64) 
 	if logPrior != nil {
 		config.LogPrior = func(logTau2 float64) float64 { return logPrior(-logTau2) }
 	}
-	return planShrinkage(setting, config, "weight")
+	return planShrinkage(setting, config, "weight", false)
 }

@@ -34,6 +34,9 @@ func Parse(text []byte) (Prior, error) {
 	}
 	prior, decoder := kinds[kind](), json.NewDecoder(bytes.NewReader(arguments))
 	decoder.DisallowUnknownFields()
+	if selection, ok := prior.(interface{ expectSlab() }); ok && fields["slab"] != nil {
+		selection.expectSlab()
+	}
 	if err := decoder.Decode(prior); err != nil {
 		return nil, fmt.Errorf("%s prior: %w", kind, err)
 	}

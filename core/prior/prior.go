@@ -11,19 +11,23 @@ import (
 
 // Prior is a prior on the coefficients, with its arguments in the user's units and columns.
 type Prior interface {
+	// Scope says which columns the prior covers. The terms must have passed design.CheckTerms.
+	Scope(layout Layout) (Scope, error)
 	// Plan checks the arguments against the data and prepares what the chains share.
 	Plan(setting Setting) (*Plan, error)
 }
 
 // Setting is what a prior knows of a fit.
 //
-// Samplers work on the columns that vary, each scaled so that ⟨xⱼ, xⱼ⟩ = n.
+// Samplers work on the columns that vary and that the prior covers, each scaled so that ⟨xⱼ, xⱼ⟩ = n.
 type Setting struct {
 	// Data returns a new Problem with the data's own weights, never latent ones.
 	Data func() linear.Problem
-	// Columns is the user's number of columns, and Kept gives the user's index of each of the Problem's.
-	Columns int
-	Kept    []int
+	Layout
+	// Kept gives the user's index of each of the Problem's columns.
+	Kept []int
+	// Starts searches for estimates near which the posterior may have a mode. It may be nil.
+	Starts func() []linear.Estimate
 	// Scale is what each kept column was divided by, and ResponseScale what y was divided by.
 	Scale         []float64
 	ResponseScale float64
@@ -38,6 +42,13 @@ type Setting struct {
 	Draws   int
 	Cores   int
 	Control *task.Control
+}
+
+func (s Setting) starts() []linear.Estimate {
+	if s.Starts == nil {
+		return nil
+	}
+	return s.Starts()
 }
 
 // Plan is a prior made ready for one data set.

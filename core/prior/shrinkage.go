@@ -1,9 +1,12 @@
 package prior
 
 import (
+	"math"
+
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/shrinkage"
+	"bayesreg/core/subset"
 )
 
 // units returns the factors on the variances that put a prior on standardised columns, or on the user's.
@@ -17,10 +20,20 @@ func units(setting Setting, unstandardized bool) []float64 {
 	return factors
 }
 
+// logHalfCauchy returns the log density of log τ², up to a constant, if τ ~ C⁺(0, scale).
+func logHalfCauchy(logTau2, scale float64) float64 {
+	return logTau2/2 - math.Log1p(math.Exp(logTau2)/(scale*scale))
+}
+
 // planShrinkage plans a global-local prior, whose hyperparameter has the given name.
-func planShrinkage(setting Setting, config shrinkage.Config, global string) (*Plan, error) {
+// The columns of a recoded term share their local scale.
+func planShrinkage(setting Setting, config shrinkage.Config, global string, recoded bool) (*Plan, error) {
 	if setting.Method == "exact" {
 		return nil, errNotEnumerable
+	}
+	config.Terms, config.Starts = subset.Singles(len(setting.Kept)), setting.starts()
+	if config.Local != nil && recoded {
+		config.Terms = subset.NewTerms(newGrouping(new(checker), setting.Layout, nil).labels(setting.Kept))
 	}
 	config.Noise, config.Directed, config.Control = setting.Noise, setting.Gaussian, setting.Control
 	plan := &Plan{

@@ -1,6 +1,9 @@
 package prior
 
 import (
+	"slices"
+
+	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/spikeslab"
@@ -16,10 +19,47 @@ type SpikeSlab struct {
 	InclusionPrior *Beta `json:"inclusion_prior"`
 	// ExpectedSize k means Beta(1, (q − k)/k) for q selectable terms. The default is min(q/4, 5).
 	ExpectedSize *float64 `json:"expected_size"`
-	Slab         Normal   `json:"slab"`
-	// Always lists columns that are in every model, and Groups columns that enter and leave together.
-	Always []int   `json:"always"`
+	// Slab is a [Normal], or nil for the default: a Cauchy with a learnt scale, so that one large effect
+	// does not hide the others. Without σ that is a t with 2 degrees of freedom, which has a mean even
+	// if classes are separated. The method "exact" takes nil for Normal{}.
+	Slab Slab `json:"slab"`
+	// Always lists columns that are in every model. They have a flat prior, unless the slab's scale is fixed.
+	Always []int `json:"always"`
+	// Groups lists columns that enter and leave together, as those of a term do.
 	Groups [][]int `json:"groups"`
+	// Heredity is "strong" (the default) if a term needs all its lower terms, "weak" if one, or "none".
+	Heredity string `json:"heredity"`
+}
+
+// heavyNarrowing is the factor on the weight of the default slab. At one weight its tails make it much
+// wider than a normal, and this gives small effects about the inclusion that they have under Normal{}.
+const heavyNarrowing = 4
+
+// Slab is the prior of the coefficients that are in.
+type Slab interface{ normal() Normal }
+
+func (n Normal) normal() Normal { return n }
+
+// expectSlab gives JSON a slab to decode into.
+func (s *SpikeSlab) expectSlab() { s.Slab = new(Normal) }
+
+// slab returns the given Normal, or the one that the default slab mixes.
+func (s SpikeSlab) slab() Normal {
+	if s.Slab == nil {
+		return Normal{}
+	}
+	return s.Slab.normal()
+}
+
+// Scope implements Prior.
+func (s SpikeSlab) Scope(layout Layout) (Scope, error) {
+	var check checker
+	slab := s.slab()
+	scope := s.grouping(&check, layout).scope(slab.ownCoding())
+	if slab.Weight != nil || slab.Precision != nil {
+		scope.Unshrunk = nil
+	}
+	return scope, check.err
 }
 
 // Plan implements Prior.
@@ -45,87 +85,122 @@ func planSelection(posterior *spikeslab.Posterior, setting Setting, spikeRatio f
 		return nil, refusal
 	case setting.Method == "exact" || setting.Method != "mcmc" && refusal == nil && work <= float64(setting.Draws):
 		return plan, plan.enumerate(posterior, setting, spikeRatio)
-	case plan.Sparse:
-		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewSampler(rng) }
-	default:
-		plan.NewSampler = func(rng *random.Rand) linear.Sampler { return posterior.NewContinuous(rng, spikeRatio) }
+	}
+	posterior.Starts = setting.starts()
+	plan.NewSampler = func(rng *random.Rand) linear.Sampler {
+		if plan.Sparse {
+			return posterior.NewSampler(rng)
+		}
+		return posterior.NewContinuous(rng, spikeRatio)
 	}
 	return plan, nil
 }
 
 func (s SpikeSlab) posterior(setting Setting) (*spikeslab.Posterior, error) {
 	var check checker
-	slab := s.Slab.resolve(&check, setting, 0.5)
-	labels := s.labels(&check, setting)
+	tailDF, diagonal := 0.0, 0.5
+	if s.Slab == nil && setting.Method != "exact" {
+		if tailDF, diagonal = 1, 1; setting.Noise.Known {
+			tailDF = 2
+		}
+	}
+	slab := s.slab().resolve(&check, setting, diagonal)
+	if tailDF > 0 {
+		slab.weight.Narrowing = heavyNarrowing
+	}
+	check.require(s.slab().Always == nil, "always belongs to the prior itself, not to its slab")
+	grouping := s.grouping(&check, setting.Layout)
+	labels := grouping.labels(setting.Kept)
 	var chances []float64
 	if s.Inclusion != nil {
 		chances = check.perColumn("inclusion", s.Inclusion, setting)
-		checkChances(&check, chances, labels, setting)
+		checkChances(&check, chances)
 	}
 	if check.err != nil {
 		return nil, check.err
 	}
+	if slab.diagonal == 0 && slab.slab.Source == nil && slab.slab.Coupling != 0 {
+		dropRedundant(labels, setting)
+	}
 	config := slab.config(setting, subset.NewTerms(labels))
-	config.Inclusion = s.inclusion(&check, config.Terms, chances)
+	config.TailDF, config.Inclusion = tailDF, s.inclusion(&check, config.Terms, chances, grouping.certainTerms())
+	s.setHeredity(&check, config.Terms, labels, grouping)
 	if check.err != nil {
 		return nil, check.err
 	}
 	return spikeslab.New(config, setting.Data())
 }
 
-// labels gives each kept column the label of its term. A group with a forced column is forced.
-func (s SpikeSlab) labels(check *checker, setting Setting) []int {
-	byColumn := make([]int, setting.Columns)
-	for column := range byColumn {
-		byColumn[column] = column
+// grouping forces the terms that are always in, or whose inclusion is 1.
+func (s SpikeSlab) grouping(check *checker, layout Layout) grouping {
+	check.require(slices.Contains([]string{"", "strong", "weak", "none"}, s.Heredity),
+		`heredity must be "strong", "weak" or "none", not %q`, s.Heredity)
+	g, strong := newGrouping(check, layout, s.Groups), s.Heredity != "weak" && s.Heredity != "none"
+	g.force(check, s.Always, strong)
+	var sure []int
+	for j, count := 0, len(s.Inclusion); j < layout.Columns && (count == 1 || count == layout.Columns); j++ {
+		own, first := s.Inclusion[j%count], s.Inclusion[g.first[j]%count]
+		if own != first && j != g.first[j] && !g.forced[g.first[j]] {
+			check.require(false, "inclusion must be equal within a group, but column %d has %v where its group has %v", j, own, first)
+		}
+		if own == 1 {
+			sure = append(sure, j)
+		}
 	}
-	exists := func(name string, column int) bool {
-		ok := column >= 0 && column < setting.Columns
-		check.require(ok, "%s names column %d, but there are %d columns", name, column, setting.Columns)
-		return ok
+	g.force(check, sure, strong)
+	return g
+}
+
+// setHeredity tells the terms which others they need. A lower term that has no columns here is in
+// every model, or adds nothing.
+func (s SpikeSlab) setHeredity(check *checker, terms *subset.Terms, labels []int, g grouping) {
+	termOf := make(map[int]int) // by label
+	for term, columns := range terms.Columns {
+		termOf[labels[columns[0]]] = term
 	}
-	for g, group := range s.Groups {
-		for _, column := range group {
-			if label := setting.Columns + g; exists("groups", column) {
-				check.require(byColumn[column] == column || byColumn[column] == label, "column %d is in two groups", column)
-				byColumn[column] = label
+	lower, some := make([][]int, len(terms.Columns)), false
+	for label, needed := range g.lower() {
+		term, selectable := termOf[label]
+		if !selectable || s.Heredity == "weak" && slices.ContainsFunc(needed, func(other int) bool { return g.forced[other] }) {
+			continue
+		}
+		for _, other := range needed {
+			if other, selectable := termOf[other]; selectable {
+				lower[term], some = append(lower[term], other), true
 			}
 		}
 	}
-	forced := make(map[int]bool)
-	for _, column := range s.Always {
-		if exists("always", column) {
-			forced[byColumn[column]] = true
-		}
+	if some && s.Heredity != "none" {
+		check.require(terms.SetHeredity(lower, s.Heredity == "weak"),
+			"each of two groups holds a lower term of the other: join them, or turn heredity off")
 	}
-	labels := make([]int, len(setting.Kept))
-	for j, column := range setting.Kept {
-		if labels[j] = byColumn[column]; forced[labels[j]] {
-			labels[j] = subset.Forced
-		}
-	}
-	return labels
 }
 
-// checkChances checks each column's inclusion probability, and forces the columns where it is 1.
-func checkChances(check *checker, chances []float64, labels []int, setting Setting) {
-	byLabel := make(map[int]float64)
-	for j, chance := range chances {
+// dropRedundant keeps out the columns that add nothing to their group. Zellner's prior depends on
+// a model's span alone, but would be singular with them.
+func dropRedundant(labels []int, setting Setting) {
+	data := setting.Data()
+	for _, columns := range subset.NewTerms(labels).Columns {
+		if len(columns) > 1 && len(columns) <= subset.MaxSize {
+			gram := linear.Submatrix(data, columns)
+			for _, found := range linalg.Dependences(gram, len(columns), subset.RankTolerance, setting.Control.Poll) {
+				labels[columns[found.Index]] = subset.Never
+			}
+		}
+	}
+}
+
+func checkChances(check *checker, chances []float64) {
+	for _, chance := range chances {
 		check.require(chance >= 0 && chance <= 1, "inclusion must lie between 0 and 1, not %v", chance)
-		if other, seen := byLabel[labels[j]]; seen && labels[j] != subset.Forced {
-			check.require(other == chance, "inclusion must be equal within a group, but column %d has %v where its group has %v",
-				setting.Kept[j], chance, other)
-		}
-		if byLabel[labels[j]] = chance; chance == 1 {
-			labels[j] = subset.Forced
-		}
 	}
 }
 
-func (s SpikeSlab) inclusion(check *checker, terms *subset.Terms, chances []float64) spikeslab.Inclusion {
+// inclusion returns the prior on the terms, given that so many more are certain to be in.
+func (s SpikeSlab) inclusion(check *checker, terms *subset.Terms, chances []float64, certain float64) spikeslab.Inclusion {
 	check.require(s.ExpectedSize == nil || s.Inclusion == nil && s.InclusionPrior == nil, "give inclusion or expected_size, not both")
 	check.require(s.Inclusion == nil || s.InclusionPrior == nil, "inclusion is either probabilities or a Beta, not both")
-	q := float64(len(terms.Columns))
+	q := float64(len(terms.Columns)) + certain
 	switch {
 	case chances != nil:
 		var inclusion spikeslab.Inclusion
@@ -135,11 +210,11 @@ func (s SpikeSlab) inclusion(check *checker, terms *subset.Terms, chances []floa
 		return inclusion
 	case s.InclusionPrior != nil:
 		return spikeslab.Inclusion{
-			A: check.positive("the inclusion's Beta a", &s.InclusionPrior.A, 0),
+			A: check.positive("the inclusion's Beta a", &s.InclusionPrior.A, 0) + certain,
 			B: check.positive("the inclusion's Beta b", &s.InclusionPrior.B, 0),
 		}
 	}
 	k := check.positive("expected_size", s.ExpectedSize, min(q/4, 5))
 	check.require(k < q || q == 0, "expected_size must be less than the number of selectable terms, %v, not %v", q, k)
-	return spikeslab.Inclusion{A: 1, B: (q - k) / k}
+	return spikeslab.Inclusion{A: 1 + certain, B: (q - k) / k}
 }

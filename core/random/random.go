@@ -60,6 +60,18 @@ func (r *Rand) Gamma(shape float64) float64 {
 	}
 }
 
+// ChiSquared draws from χ² with that many degrees of freedom.
+func (r *Rand) ChiSquared(df float64) float64 {
+	switch df {
+	case 1:
+		z := r.NormFloat64()
+		return z * z
+	case 2:
+		return 2 * r.ExpFloat64()
+	}
+	return 2 * r.Gamma(df/2)
+}
+
 // GammaAbove draws from Gamma(shape, rate 1) given that it is at least lower, in a few tries
 // whatever the arguments.
 func (r *Rand) GammaAbove(shape, lower float64) float64 {

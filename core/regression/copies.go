@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"bayesreg/core/design"
-	"bayesreg/core/task"
 )
 
 // firstCopies returns, for each column, the first one that equals it in every row of positive
@@ -20,27 +19,27 @@ func (f *fit) firstCopies() []int {
 	if len(suspects) == 0 {
 		return first
 	}
-	h := hasher{make([]uint64, len(first)), f.data.Weights, f.options.Control}
-	switch x := f.data.X.(type) {
-	case design.Full:
-		h.full(x, suspects)
-	case design.Sparse[int32]:
-		hashSparse(h, x)
-	case design.Sparse[int64]:
-		hashSparse(h, x)
-	case *design.Moments:
-		copiesInMoments(first, x, suspects)
-		return first
-	default:
+	if moments, ok := f.data.X.(*design.Moments); ok {
+		copiesInMoments(first, moments, suspects)
 		return first
 	}
 	seen := make(map[uint64]int, len(suspects))
-	for _, j := range suspects {
-		if _, ok := seen[h.sums[j]]; !ok {
-			seen[h.sums[j]] = j
+	design.Scan(f.data.X, suspects, f.options.Control, func(j int, rows []int32, values []float64) bool {
+		var sum uint64
+		for i, value := range values {
+			if rows != nil {
+				i = int(rows[i])
+			}
+			if f.data.Weights == nil || f.data.Weights[i] > 0 {
+				sum += design.Hash(i, value)
+			}
 		}
-		first[j] = seen[h.sums[j]]
-	}
+		if _, ok := seen[sum]; !ok {
+			seen[sum] = j
+		}
+		first[j] = seen[sum]
+		return true
+	})
 	return first
 }
 
@@ -68,54 +67,6 @@ func (f *fit) suspects() []int {
 	}
 	slices.Sort(suspects)
 	return slices.Compact(suspects)
-}
-
-// hasher sums a hash of each non-zero value and its row, so entries may come in any order.
-// Two different columns have the same sum with probability 2⁻⁶⁴.
-type hasher struct {
-	sums    []uint64
-	weights []float64
-	control *task.Control
-}
-
-func (h hasher) add(i, j int, value float64) {
-	if value != 0 && (h.weights == nil || h.weights[i] > 0) {
-		h.sums[j] += mix(math.Float64bits(value) ^ mix(uint64(i)))
-	}
-}
-
-// mix is the finaliser of SplitMix64 (Steele, Lea and Flood 2014).
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
-
-// full reads a few rows at a time, which suits both C and Fortran order.
-func (h hasher) full(x design.Full, columns []int) {
-	const block = 16
-	rows, _ := x.Dims()
-	for top := 0; top < rows; top += block {
-		h.control.Poll()
-		for _, j := range columns {
-			for i := top; i < min(top+block, rows); i++ {
-				h.add(i, j, x.At(i, j))
-			}
-		}
-	}
-}
-
-func hashSparse[I int32 | int64](h hasher, x design.Sparse[I]) {
-	for line := range len(x.Offsets) - 1 {
-		h.control.Poll()
-		for at := x.Offsets[line]; at < x.Offsets[line+1]; at++ {
-			if x.ByRow {
-				h.add(line, int(x.Indices[at]), x.Values[at])
-			} else {
-				h.add(int(x.Indices[at]), line, x.Values[at])
-			}
-		}
-	}
 }
 
 // copiesInMoments takes columns to be identical if their difference has no mean and no spread.

@@ -25,7 +25,12 @@ type LassoOptions struct {
 // and an element of intercepts for each, in the units of the data.
 func LassoPath(beta, intercepts []float64, data Data, penalties []float64, options LassoOptions) error {
 	return task.Run(func() error {
-		_, d, err := read(data, "gaussian", design.Options{Intercept: options.Intercept, Control: options.Control})
+		model, err := checkOutcome(data, "gaussian")
+		if err != nil {
+			return err
+		}
+		options.Control.Begin(task.Reading, 1)
+		d, err := model.Design(data.X, design.Options{Intercept: options.Intercept, Control: options.Control})
 		if err != nil {
 			return err
 		}

@@ -36,6 +36,9 @@ type Options struct {
 	Intercept bool   `json:"intercept"`
 	// Noise is the prior on σ. Nil is Jeffreys'.
 	Noise *family.NoisePrior `json:"noise"`
+	// Terms are those of a formula. Each is recoded, so that the fit does not depend on how its columns
+	// are written, and is in or out as a whole. Draws are in the columns of X all the same.
+	Terms []design.Term `json:"terms"`
 	// Method is "auto", "mcmc" or "exact".
 	Method string `json:"method"`
 	// Keep is "all", or "included" to store only the columns that some draw includes.
@@ -75,7 +78,7 @@ func FitInto(room chain.Draws, data Data, options Options) (result *Result, err 
 		if err := options.check(); err != nil {
 			return err
 		}
-		f, err := prepare(data, options)
+		f, err := prepareWithOrigin(data, options)
 		if err != nil {
 			return err
 		}
@@ -85,70 +88,15 @@ func FitInto(room chain.Draws, data Data, options Options) (result *Result, err 
 	return result, err
 }
 
-// fit is a model made ready for sampling.
-type fit struct {
-	data    Data
-	options Options
-	family  *family.Model
-	design  *design.Design
-	plan    *prior.Plan
-}
-
-// read checks the outcome against its family, and reads X.
-func read(data Data, name string, options design.Options) (model *family.Model, d *design.Design, err error) {
-	if data.X == nil {
-		return nil, nil, errors.New("there is no X")
-	}
-	rows, columns := data.X.Dims()
-	if columns > MaxColumns {
-		return nil, nil, fmt.Errorf("X has %d columns, and the limit is %d", columns, MaxColumns)
-	}
-	switch _, moments := data.X.(*design.Moments); {
-	case moments && (data.Y != nil || data.Weights != nil || data.Offset != nil || data.Trials != nil):
-		err = errors.New("moments already hold y, the weights and the offset")
-	case moments:
-		model, err = family.FromMoments(name)
-	case len(data.Y) != rows:
-		err = fmt.Errorf("X has %d rows, but y has %d", rows, len(data.Y))
-	default:
-		// No family keeps more than a few vectors beside the outcome.
-		if err = memory.Require(32*float64(rows)+128*float64(columns), "reading the data"); err == nil {
-			model, err = family.New(name, data.Outcome)
-		}
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	options.Control.Begin(task.Reading, 1)
-	d, err = model.Design(data.X, options)
-	return model, d, err
-}
-
-func prepare(data Data, options Options) (*fit, error) {
-	model, d, err := read(data, options.Family, design.Options{
-		Intercept: options.Intercept, Cores: options.Cores, Control: options.Control,
-	})
-	if err != nil {
-		return nil, err
-	}
-	noise, err := model.Noise(d, options.Noise)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := options.Prior.Plan(prior.Setting{
-		Data: d.Problem, Columns: d.Columns, Kept: d.Kept, Scale: d.Scale, ResponseScale: d.ResponseScale,
-		Noise: noise, Observations: model.Observations, Gaussian: model.Gaussian, Method: options.Method,
-		Draws: options.Chains * options.Draws, Cores: options.Cores, Control: options.Control,
-	})
-	return &fit{data, options, model, d, plan}, err
-}
-
 func (f *fit) run(room chain.Draws) (*Result, error) {
 	samplers := make([]*sampler, f.options.Chains)
 	units := newUnits(f)
+	f.pilot = nil // its memory is of more use to the chains
 	model := chain.Model{
 		New: func(index int, rng *random.Rand) chain.Sampler {
-			samplers[index] = &sampler{f.family.NewChain(f.design, f.plan.NewSampler(rng), rng), units}
+			prior := f.plan.NewSampler(rng)
+			f.start(prior, index)
+			samplers[index] = &sampler{f.family.NewChain(f.block, prior, rng, index), units, make([]float64, len(f.design.Kept))}
 			return samplers[index]
 		},
 		Scalars: units.names, Columns: f.design.Columns, Selects: f.plan.Selects, Sparse: f.plan.Sparse,
@@ -158,23 +106,24 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 	if err := f.requireMemory(model, room); err != nil {
 		return nil, err
 	}
-	result := &Result{Draws: room, Columns: f.describeColumns(), Ranking: f.ranking(), Report: Report{
+	result := &Result{Draws: room, Columns: f.describeColumns(units), Ranking: f.ranking(units), Report: Report{
 		Scalars: units.names, Rows: f.design.N, Algorithm: f.plan.Algorithm,
 		Independent: model.Independent, Kernels: linalg.Path(),
+		Repeats: f.family.Repeats, Redundant: units.redundant(), Saturated: f.block.Saturated,
 	}}
 	var err error
 	if result.Report.Report, err = chain.Run(model, f.options.Options, &result.Draws); err != nil {
 		return nil, err
 	}
 	result.Width = len(result.Draws.Beta) / (f.options.Chains * f.options.Draws)
-	f.average(result.Columns.Averages, samplers)
+	f.average(result.Columns.Averages, units, samplers)
 	return result, nil
 }
 
 // requireMemory checks the workspaces and the draws together. Compact draws are checked as they grow.
 func (f *fit) requireMemory(model chain.Model, room chain.Draws) error {
 	chains := f.options.Chains
-	bytes := float64(chains)*(f.plan.Workspace+f.family.Workspace(f.design)) + chain.Workspace(model, f.options.Options)
+	bytes := float64(chains)*(f.plan.Workspace+f.family.Workspace(f.block)) + chain.Workspace(model, f.options.Options)
 	draws := 8 * float64(chains*f.options.Draws) * float64(model.Columns)
 	switch {
 	case room.Compact:

@@ -23,7 +23,13 @@ type Report struct {
 	Scalars []string `json:"scalars"`
 	Width   int      `json:"width"`
 	// Rows counts the rows of positive weight.
-	Rows      int    `json:"rows"`
+	Rows int `json:"rows"`
+	// Repeats counts the further rows that were taken for copies of those, and merged with them.
+	Repeats int `json:"repeats"`
+	// Redundant lists up to ten columns whose terms add nothing to their lower terms, or to those that are always in.
+	Redundant []int `json:"redundant"`
+	// Saturated says that the columns that are always in could fit any y, so their prior is not flat.
+	Saturated bool   `json:"saturated"`
 	Algorithm string `json:"algorithm"`
 	// Independent draws need no warm-up and are not diagnosed.
 	Independent bool   `json:"independent"`
@@ -71,46 +77,53 @@ func column(values []float64, width, j int) []float64 {
 	return draws
 }
 
-func (f *fit) describeColumns() Columns {
+func (f *fit) describeColumns(u *units) Columns {
 	d := f.design
-	c := Columns{
-		Averages: make([]float64, d.Columns), Squares: make([]float64, d.Columns),
-		Constant: slices.Repeat([]bool{true}, d.Columns), FirstCopy: f.firstCopies(),
+	c := Columns{Averages: make([]float64, d.Columns), Squares: d.Squares, Constant: make([]bool, d.Columns), FirstCopy: f.firstCopies()}
+	for j, source := range u.sources {
+		c.Constant[j] = source == neverIn && d.Squares[j] == 0
 	}
-	if f.plan.Selects {
+	if c.PriorInclusion = f.origin.inclusion; f.plan.Selects && c.PriorInclusion == nil {
 		c.PriorInclusion = make([]float64, d.Columns)
-	} else {
-		c.Averages = slices.Repeat([]float64{1}, d.Columns) // a constant column is shrunk away
-	}
-	for k, j := range d.Kept {
-		c.Constant[j], c.Squares[j] = false, float64(d.N)*d.Scale[k]*d.Scale[k]
-		if f.plan.Selects {
-			c.PriorInclusion[j] = f.plan.Inclusion[k]
-		}
+		gather(u, c.PriorInclusion, f.plan.Inclusion, 0, 1)
 	}
 	return c
 }
 
+func (u *units) redundant() []int {
+	const most = 10
+	columns := []int{}
+	for j, source := range u.sources {
+		if source == neverIn && u.design.Squares[j] > 0 && len(columns) < most {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
 // ranking returns the plan's, on the columns of X.
-func (f *fit) ranking() spikeslab.Ranking {
+func (f *fit) ranking(u *units) spikeslab.Ranking {
 	r := f.plan.Ranking
 	if r.Models != nil {
 		r.Bits = make([]int, f.design.Columns)
-		for k, j := range f.design.Kept {
-			r.Bits[j] = f.plan.Ranking.Bits[k]
-		}
+		gather(u, r.Bits, f.plan.Ranking.Bits, 0, spikeslab.ForcedBit)
 	}
 	return r
 }
 
-// average sets the kept columns of dst to the mean of the chains' averages.
-func (f *fit) average(dst []float64, samplers []*sampler) {
-	sum, one := make([]float64, len(f.design.Kept)), make([]float64, len(f.design.Kept))
+// average sets dst to the mean of the chains' averages.
+func (f *fit) average(dst []float64, u *units, samplers []*sampler) {
+	sum, one := make([]float64, len(f.block.Free)), make([]float64, len(f.block.Free))
 	for _, s := range samplers {
 		s.Averages(one)
 		linalg.Axpy(1, one, sum)
 	}
-	for k, j := range f.design.Kept {
-		dst[j] = sum[k] / float64(len(samplers))
+	for k := range sum {
+		sum[k] /= float64(len(samplers))
+	}
+	if f.plan.Selects {
+		gather(u, dst, sum, 0, 1)
+	} else {
+		gather(u, dst, sum, 1, 0) // a column that is left out is shrunk away
 	}
 }

@@ -4,73 +4,139 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/design"
 	"bayesreg/core/family"
 	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
+)
+
+// A user's column is in or out with one of the prior's columns, or else has one of these sources.
+const (
+	neverIn  = -1 // it is constant, or its term adds nothing
+	alwaysIn = -2
 )
 
 // units takes a state from the design's units and columns to those of the data.
 type units struct {
-	design *design.Design
-	slopes []float64 // what each kept column's coefficient is multiplied by
-	names  []string
-	values []func(family.Chain, *linear.State) float64
+	*fit
+	// By kept column: what its coefficient is multiplied by, and its mean in the design's units.
+	slopes, centres []float64
+	// sources is by column of X. It is plain if each is the prior's column of the same index.
+	sources []int
+	plain   bool
+	names   []string
 }
 
 func newUnits(f *fit) *units {
 	d := f.design
-	u := &units{design: d, slopes: make([]float64, len(d.Kept)), names: []string{}}
-	centres := make([]float64, len(d.Kept))
+	u := &units{fit: f, slopes: make([]float64, len(d.Kept)), centres: make([]float64, len(d.Kept)), names: []string{}}
 	for k := range d.Kept {
-		u.slopes[k], centres[k] = d.ResponseScale/d.Scale[k], d.Mean[k]/d.Scale[k]
+		u.slopes[k], u.centres[k] = d.ResponseScale/d.Scale[k], d.Mean[k]/d.Scale[k]
 	}
-	add := func(present bool, name string, value func(family.Chain, *linear.State) float64) {
-		if present {
-			u.names, u.values = append(u.names, name), append(u.values, value)
+	u.findSources()
+	for _, scalar := range []struct {
+		present bool
+		name    string
+	}{
+		{f.options.Intercept, "intercept"}, {f.family.HasSigma, "sigma"}, {f.plan.Selects, "model_size"},
+		{f.plan.Global != "", f.plan.Global}, {f.family.Extra != "", f.family.Extra},
+	} {
+		if scalar.present {
+			u.names = append(u.names, scalar.name)
 		}
 	}
-	add(f.options.Intercept, "intercept", func(c family.Chain, s *linear.State) float64 {
-		return d.ResponseMean + d.ResponseScale*(c.Intercept()-linalg.Dot(centres, s.Beta))
-	})
-	add(f.family.HasSigma, "sigma", func(_ family.Chain, s *linear.State) float64 {
-		return d.ResponseScale * s.Sigma
-	})
-	add(f.plan.Selects, "model_size", func(_ family.Chain, s *linear.State) float64 {
-		size := 0
-		for _, in := range s.Included {
-			size += int(in)
-		}
-		return float64(size)
-	})
-	add(f.plan.Global != "", f.plan.Global, func(_ family.Chain, s *linear.State) float64 { return s.Global })
-	add(f.family.Extra != "", f.family.Extra, func(c family.Chain, _ *linear.State) float64 { return c.Extra() })
 	return u
+}
+
+// findSources gives every column of a term that term's source, those that recoding cleared too.
+func (u *units) findSources() {
+	d, first := u.design, u.scope.First
+	u.sources = make([]int, d.Columns)
+	for j := range u.sources {
+		u.sources[j] = neverIn
+	}
+	for k := len(u.block.Free) - 1; k >= 0; k-- {
+		u.sources[first[d.Kept[u.block.Free[k]]]] = k
+	}
+	for _, j := range u.scope.Unshrunk {
+		u.sources[first[j]] = alwaysIn
+	}
+	u.plain = true
+	for j := d.Columns - 1; j >= 0; j-- { // a term's first column is read until the last
+		switch u.sources[j] = u.sources[first[j]]; {
+		case d.Squares[j] > 0:
+		case u.unit != nil && u.unit[j] != 0:
+			u.sources[j] = alwaysIn
+		default:
+			u.sources[j] = neverIn
+		}
+		u.plain = u.plain && u.sources[j] == j
+	}
+}
+
+// gather sets each column of dst to its source's value, or to that of one that is never or always in.
+func gather[T any](u *units, dst, values []T, never, always T) {
+	if u.plain {
+		copy(dst, values)
+		return
+	}
+	for j := range dst {
+		switch source := u.sources[j]; source {
+		case neverIn:
+			dst[j] = never
+		case alwaysIn:
+			dst[j] = always
+		default:
+			dst[j] = values[source]
+		}
+	}
+}
+
+// convert sets dst to the coefficients of X, given those of the design and its intercept, and returns
+// the intercept of the data.
+func (u *units) convert(dst []float64, intercept float64, beta []float64) float64 {
+	d := u.design
+	if len(beta) == len(dst) {
+		floats.MulTo(dst, u.slopes, beta)
+	} else {
+		clear(dst)
+		for k, j := range d.Kept {
+			dst[j] = u.slopes[k] * beta[k]
+		}
+	}
+	d.Decode(dst)
+	linalg.Axpy(1, u.origin.beta, dst)
+	return u.origin.intercept + d.ResponseMean + d.ResponseScale*(intercept-linalg.Dot(u.centres, beta))
 }
 
 // sampler is a family's chain as a chain.Sampler.
 type sampler struct {
 	family.Chain
-	*units
+	units *units
+	whole []float64 // room for the coefficients of all the design's columns
 }
 
 // Record implements chain.Sampler.
 func (s *sampler) Record(draw *chain.Draw) {
-	state, kept := s.State(), s.design.Kept
-	for i, value := range s.values {
-		draw.Scalars[i] = value(s.Chain, state)
-	}
-	if len(kept) == len(draw.Beta) {
-		floats.MulTo(draw.Beta, s.slopes, state.Beta)
-		copy(draw.Included, state.Included)
-		return
-	}
-	clear(draw.Beta)
-	clear(draw.Included)
-	for k, j := range kept {
-		draw.Beta[j] = s.slopes[k] * state.Beta[k]
-	}
-	for k, in := range state.Included {
-		draw.Included[kept[k]] = in
+	u, state := s.units, s.State()
+	intercept, forced := s.Unshrunk()
+	intercept = u.convert(draw.Beta, intercept, u.block.Expand(s.whole, state.Beta, forced))
+	linalg.Axpy(intercept, u.unit, draw.Beta)
+	gather(u, draw.Included, state.Included, 0, 1)
+	for i, name := range u.names {
+		switch name {
+		case "intercept":
+			draw.Scalars[i] = intercept
+		case "sigma":
+			draw.Scalars[i] = u.design.ResponseScale * state.Sigma
+		case "model_size":
+			size := 0
+			for _, in := range draw.Included {
+				size += int(in)
+			}
+			draw.Scalars[i] = float64(size)
+		case u.plan.Global:
+			draw.Scalars[i] = state.Global
+		default:
+			draw.Scalars[i] = s.Extra()
+		}
 	}
 }

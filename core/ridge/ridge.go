@@ -39,9 +39,10 @@ type Posterior struct {
 	Config
 	byRows       bool
 	rows, yy     float64
-	basis        []float64 // Q
-	main, beside []float64 // the diagonals of T
-	transformed  []float64 // Qᵀy by rows, else QᵀXᵀy, with y net of X·mean
+	basis        []float64   // Q
+	main, beside []float64   // the diagonals of T
+	transformed  []float64   // Qᵀy by rows, else QᵀXᵀy, with y net of X·mean
+	grid         *weightGrid // nil if the weight is fixed
 }
 
 // shape returns the order of the reduction, and whether it is of XXᵀ. The order is 0 if neither can be had.
@@ -90,6 +91,9 @@ func New(config Config, data linear.Problem) *Posterior {
 	p.reduce(order)
 	p.transformed = make([]float64, order)
 	linalg.Combine(p.transformed, p.basis, order, target)
+	if p.LogPrior != nil {
+		p.grid = newWeightGrid(p.NewSampler(nil).logDensity)
+	}
 	return p
 }
 

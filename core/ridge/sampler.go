@@ -27,8 +27,10 @@ func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
 		Posterior: p, rng: rng, factors: bidiagonal{make([]float64, order), make([]float64, order)},
 		solved: make([]float64, order), rotated: make([]float64, order),
 	}
-	if s.state.Global = p.Weight; p.LogPrior != nil {
-		s.state.Global = math.Exp(2 * rng.NormFloat64())
+	if s.state.Global = p.Weight; p.grid != nil {
+		for s.state.Global == 0 || math.IsInf(p.LogPrior(math.Log(s.state.Global)), -1) { // a cell may cross the floor
+			s.state.Global = math.Exp(p.grid.draw(rng))
+		}
 	}
 	return s
 }
@@ -55,13 +57,30 @@ func (s *Sampler) weigh(weight float64) (logRatio, residual float64) {
 	return logRatio, s.yy - form
 }
 
+// logDensity is the marginal posterior of the log weight.
+func (s *Sampler) logDensity(logWeight float64) float64 {
+	logPrior := s.LogPrior(logWeight)
+	if math.IsInf(logPrior, -1) {
+		return logPrior
+	}
+	logRatio, residual := s.weigh(math.Exp(logWeight))
+	return logPrior + logRatio/2 + s.Noise.LogLikelihood(residual)
+}
+
+func (s *Sampler) moveWeight() {
+	x := math.Log(s.state.Global)
+	if s.grid.multimodal {
+		if next := s.grid.draw(s.rng); s.rng.Accept(s.logDensity(next) - s.grid.at(next) - s.logDensity(x) + s.grid.at(x)) {
+			x = next
+		}
+	}
+	s.state.Global = math.Exp(s.rng.Slice(x, 2, s.logDensity))
+}
+
 // Sweep implements linear.Sampler.
 func (s *Sampler) Sweep() float64 {
 	if s.LogPrior != nil {
-		s.state.Global = math.Exp(s.rng.Slice(math.Log(s.state.Global), 2, func(x float64) float64 {
-			logRatio, residual := s.weigh(math.Exp(x))
-			return s.LogPrior(x) + logRatio/2 + s.Noise.LogLikelihood(residual)
-		}))
+		s.moveWeight()
 	}
 	_, residual := s.weigh(s.state.Global)
 	s.state.Sigma = s.Noise.Draw(s.rng, residual)

@@ -21,6 +21,9 @@ type blockMove struct {
 	outer            []float64 // XVXᵀ at τ² = outerAt
 	outerAt          float64
 	scales           []float64
+	// farMode says that log τ² may have a mode near farthest.
+	farMode  bool
+	farthest float64
 }
 
 // factorised is the marginal likelihood at one τ².
@@ -33,6 +36,7 @@ type factorised struct {
 
 func (m *blockMove) init(s *Sampler) {
 	m.Sampler, m.scales = s, make([]float64, len(s.Units))
+	m.farthest, m.farMode = s.farthestLogTau2()
 }
 
 // blockShape returns the order of the cheaper factorisation, whether it is by rows, and the
@@ -80,7 +84,10 @@ func (m *blockMove) propose(current float64) (proposed, logRatio float64) {
 	return m.centre + m.spread*to, (to*to - from*from) / 2
 }
 
-func (m *blockMove) move(bool) {
+func (m *blockMove) move(bool) { m.moveBy(m.moveGlobal) }
+
+// moveBy draws σ and β after the given step for τ.
+func (m *blockMove) moveBy(step func(order int, byRows bool)) {
 	order, byRows, work := blockShape(m.fit.Problem)
 	if order == 0 {
 		return
@@ -91,7 +98,7 @@ func (m *blockMove) move(bool) {
 		return
 	}
 	if m.LogPrior != nil {
-		m.moveGlobal(order, byRows)
+		step(order, byRows)
 	}
 	m.sigma = m.Noise.Draw(m.rng, m.current.residual)
 	if byRows {
@@ -109,14 +116,18 @@ func (m *blockMove) moveGlobal(order int, byRows bool) {
 	}
 	for range proposals {
 		logTau2, logRatio := m.propose(math.Log(m.tau2))
-		tau2 := math.Exp(logTau2)
-		if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass+logRatio) {
-			m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
-		}
+		m.try(math.Exp(logTau2), logRatio, order, byRows)
 	}
 	logTau2 := math.Log(m.tau2)
 	m.seen.add(logTau2)
 	m.seenSquare.add(logTau2 * logTau2)
+}
+
+// try accepts or rejects τ², given the log ratio of the reverse proposal's density to this one's.
+func (m *blockMove) try(tau2, logRatio float64, order int, byRows bool) {
+	if m.factorise(&m.proposed, tau2, order, byRows) && m.rng.Accept(m.proposed.logMass-m.current.logMass+logRatio) {
+		m.tau2, m.current, m.proposed = tau2, m.proposed, m.current
+	}
 }
 
 func (m *blockMove) variances(tau2 float64) []float64 {

@@ -46,6 +46,12 @@ func (s *Sampler) choose() {
 		s.moves = append(slices.Repeat(round, rounds), s.recentre)
 		s.addTrade(1)
 	}
+	if s.groups != nil {
+		s.moves = append(s.moves, s.updateGroups)
+	}
+	if s.block.farMode {
+		s.moves = append(s.moves, s.sometimes(min(0.5, 1/scans), s.block.jumpFar))
+	}
 }
 
 func (s *Sampler) addTrade(chance float64) {

@@ -6,9 +6,9 @@ import (
 	"bayesreg/core/subset"
 )
 
-// labels calls each column large, with probability g = u/(u + threshold) where u is its
+// labels calls each term large, with probability g = u/(u + threshold) where u is its
 // unregularised variance, or else small. The labels are auxiliary variables: given them, the
-// target gains a factor g for each large column and 1 − g for each small one, and the large
+// target gains a factor g for each large term and 1 − g for each small one, and the large
 // coefficients can be integrated out.
 type labels struct {
 	*Sampler
@@ -27,10 +27,13 @@ func newLabels(s *Sampler) labels {
 func (l *labels) setThreshold(least float64) {
 	affordable := 8 + min(math.Cbrt(10*l.scanWork()), math.Sqrt(l.scanWork()/(l.costs.Cross+0.1)), 300)
 	l.most, l.threshold = 4*int(affordable), least/l.information
+	for _, columns := range l.groups { // a large group cannot be had for less
+		l.most = min(l.most+len(columns), subset.MaxSize)
+	}
 	for range 200 {
 		expected := 0.0
-		for j := range l.Units {
-			expected += l.raw(j) / (l.raw(j) + l.threshold)
+		for _, columns := range l.Terms.Columns {
+			expected += l.raw(columns[0]) / (l.raw(columns[0]) + l.threshold)
 		}
 		if expected <= affordable {
 			return
@@ -43,12 +46,17 @@ func (l *labels) setThreshold(least float64) {
 func (l *labels) draw() bool {
 	l.refit()
 	l.large = l.large[:0]
-	// A run of columns is small with probability Π(1 − g), so one uniform decides a whole run.
+	// A run of terms is small with probability Π(1 − g), so one uniform decides a whole run.
 	odds, scale := l.rng.Float64(), l.tau2/l.threshold
 	for j, unit := range l.Units {
+		if !l.leads(j) {
+			continue
+		}
 		if odds *= 1 + scale*unit*l.lambda2[j]; odds > 1 {
-			l.large = append(l.large, j)
-			l.model.Slab.Diagonal[j] = 1 / l.variance(j, l.tau2*l.lambda2[j])
+			for k := j; k < j+int(l.sizes[j]); k++ {
+				l.large = append(l.large, k)
+				l.model.Slab.Diagonal[k] = 1 / l.variance(k, l.tau2*l.lambda2[k])
+			}
 			odds = l.rng.Float64()
 		}
 	}

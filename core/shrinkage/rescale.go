@@ -14,8 +14,8 @@ const rescaleThreshold = 3
 // does not notice, and with the large ones integrated out the residual is quadratic in the factor.
 type rescaleMove struct {
 	labels
-	small, capped []float64 // of each small column: u/threshold, and τ²λ²/c²
-	held          []float64 // λ² of each large one
+	small, capped []float64 // u/threshold of each small term, and τ²λ²/c² of each small column
+	held          []float64 // λ² of each large term
 }
 
 func (m *rescaleMove) tune() {
@@ -70,7 +70,7 @@ func (m *rescaleMove) globalFactor(scaling subset.Scaling, fitSigma float64) flo
 	}
 	logTau2, precision := math.Log(m.tau2), 1/(m.sigma*m.sigma)
 	// The step must be the same all along the move, or it could not be undone.
-	step := 2.4 / math.Sqrt(1+float64(len(m.large))+scaling.Signal()*precision)
+	step := 2.4 / math.Sqrt(1+float64(len(m.held))+scaling.Signal()*precision)
 	factor := math.Exp(m.rng.Reflect(0, step, func(x float64) float64 {
 		c := math.Exp(x / 2)
 		m.work += 50 + float64(len(m.small)+len(m.capped))/2
@@ -94,10 +94,14 @@ func (m *rescaleMove) gather() (cappedSquares float64) {
 	scale := m.tau2 / m.threshold
 	for j, lambda2 := range m.lambda2 {
 		if m.model.Has(j) {
-			m.held = append(m.held, lambda2)
+			if m.leads(j) {
+				m.held = append(m.held, lambda2)
+			}
 			continue
 		}
-		m.small = append(m.small, scale*m.Units[j]*lambda2)
+		if m.leads(j) {
+			m.small = append(m.small, scale*m.Units[j]*lambda2)
+		}
 		if m.Cap != 0 {
 			m.capped = append(m.capped, m.Cap*m.tau2*lambda2)
 			cappedSquares += m.Cap * m.fit.Beta[j] * m.fit.Beta[j] / m.Units[j]

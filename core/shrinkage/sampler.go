@@ -6,13 +6,15 @@
 //   - recentre updates τ with every vⱼ held;
 //   - rescale moves τ and σ with the small coefficients, the large ones integrated out;
 //   - trade changes which coefficients are large;
-//   - block updates τ and σ with all of β integrated out.
+//   - block updates τ and σ with all of β integrated out;
+//   - updateGroups moves the λ that the columns of one term share.
 package shrinkage
 
 import (
 	"math"
 	"slices"
 
+	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/subset"
@@ -23,6 +25,10 @@ import (
 type Config struct {
 	// Local is nil for ridge regression, where every λⱼ is 1.
 	Local Local
+	// Terms share one λ each. A term's columns are consecutive, and have the same Units.
+	Terms *subset.Terms
+	// Starts are estimates near which the posterior may have a mode.
+	Starts []linear.Estimate
 	// Spiky says that the posterior holds a few large λⱼ among many tiny ones.
 	Spiky bool
 	// LogPrior is the log density of log τ². If it is nil, τ² is fixed at Tau2.
@@ -54,6 +60,10 @@ type Sampler struct {
 	sigma             float64
 	work              float64
 
+	sizes   []int32 // by column: that of the term which it leads, or 0
+	groups  [][]int // the terms with several columns
+	scratch []float64
+
 	moves   []func(backward bool)
 	rescale rescaleMove
 	trade   *tradeMove
@@ -75,13 +85,17 @@ func NewSampler(config Config, rng *random.Rand) *Sampler {
 		lambda2: slices.Repeat([]float64{1}, p), shrinkageSum: make([]float64, p),
 	}
 	s.state.Shrinkage = make([]float64, p)
-	total := 1e-100
-	for j, unit := range s.Units {
+	s.sizes = make([]int32, p)
+	for _, columns := range s.Terms.Columns {
+		s.sizes[columns[0]] = int32(len(columns))
 		if s.Local != nil {
-			s.lambda2[j] = s.Local.Draw(rng)
+			s.setLocal(columns[0], s.Local.Draw(rng))
+			if len(columns) > 1 {
+				s.groups = append(s.groups, columns)
+			}
 		}
-		total += unit * s.lambda2[j]
 	}
+	total := 1e-100 + linalg.Dot(s.Units, s.lambda2)
 	if s.LogPrior != nil {
 		s.tau2 = min(math.Exp(rng.NormFloat64())/total, 10) // the prior then expects as much signal as noise
 	}
@@ -152,6 +166,9 @@ func (s *Sampler) Sweep() float64 {
 // Tune implements linear.Sampler.
 func (s *Sampler) Tune() {
 	s.block.tune()
+	for i := 0; s.block.farMode && i < farJumpsPerTune; i++ {
+		s.block.jumpFar(false)
+	}
 	s.choose()
 	s.sweeps, s.reported = 0, false
 	clear(s.shrinkageSum)

@@ -22,11 +22,12 @@ func (s *Sampler) scan(backward bool) {
 		least = 1
 	}
 	for step := range s.lambda2 {
-		j, offer := step, 1.0
+		j := step
 		if backward {
 			j = len(s.lambda2) - 1 - step
 		}
-		if s.Local != nil {
+		offer := s.lambda2[j]
+		if s.Local != nil && s.alone(j) {
 			offer = s.Local.Draw(s.rng)
 		}
 		if chance := least + perVariance*s.Units[j]*(s.lambda2[j]+offer); chance >= 1 || s.rng.Float64() < chance {
@@ -65,7 +66,7 @@ func (s *Sampler) updateLocals(bool) {
 		least = negligible * s.sigma * s.sigma / s.information
 	}
 	for j, beta := range s.fit.Beta {
-		if beta*beta >= least {
+		if beta*beta >= least && s.alone(j) {
 			s.updateLocal(j, scale*beta*beta/s.Units[j])
 			s.work += 25
 		}
@@ -96,12 +97,16 @@ func (s *Sampler) recentre(bool) {
 			squares += beta * beta / (s.sigma * s.sigma * s.tau2 * s.Units[j])
 		}
 	}
-	factor := math.Exp(s.rng.Reflect(0, 1.6/math.Sqrt(p+1), func(x float64) float64 {
+	locals, count := s.termLocals(), p
+	if s.Local != nil {
+		count = float64(len(locals))
+	}
+	factor := math.Exp(s.rng.Reflect(0, 1.6/math.Sqrt(count+1), func(x float64) float64 {
 		s.work += 40 + 2*p
 		if s.Local == nil {
 			return s.LogPrior(logTau2+x) - (p*x+squares*math.Exp(-x))/2
 		}
-		return s.LogPrior(logTau2+x) + s.Local.LogDensity(s.lambda2, math.Exp(-x), -x)
+		return s.LogPrior(logTau2+x) + s.Local.LogDensity(locals, math.Exp(-x), -x)
 	}))
 	s.tau2 *= factor
 	if s.Local != nil {

@@ -13,97 +13,142 @@ const (
 	farOut = 100
 )
 
-// tradeMove changes which columns are large, by the flips and swaps of spike-and-slab.
+// tradeMove changes which terms are large, by the flips, swaps and jumps of spike-and-slab.
 //
-// Each column gets both a small pair (λⱼ², sⱼ) and a large λⱼ². The one that its label does not
+// Each term gets both a small pair (λⱼ², sⱼ) and a large λⱼ². The one that its label does not
 // use is a fresh draw from a pseudo-prior (Carlin and Chib 1995): the prior itself for the small
 // pair, and a log-logistic around the typical large variance. Given them, the labels follow a
 // point-mass spike for β − s, with response y − Xs. A proposal from the prior would offer
-// a column a large variance only about once in p sweeps.
+// a term a large variance only about once in p sweeps.
 type tradeMove struct {
 	labels
 	walker       *subset.Walker
-	largeLambda2 []float64
+	largeLambda2 []float64 // by term
 	shifted      []float64 // −s
-	pinned       []float64 // ±Inf for a column whose label cannot change, else 0
+	pinned       []float64 // by term: ±Inf if its label cannot change, else 0
 	typical      float64   // the pseudo-prior's median variance
 	logLarge     average
+	mostTerms    int
 }
 
 func newTradeMove(s *Sampler) *tradeMove {
 	p := len(s.Units)
 	t := &tradeMove{labels: newLabels(s), largeLambda2: make([]float64, p), shifted: make([]float64, p), pinned: make([]float64, p)}
-	t.walker = subset.NewWalker(t.model, subset.Singles(p), t, s.rng)
+	t.walker = subset.NewWalker(t.model, s.Terms, subset.Prior{LogOdds: t.logOdds, Scales: t, Local: t, Starts: s.Starts}, s.rng)
 	return t
 }
 
 func (t *tradeMove) median() float64 { return max(t.typical, 2*t.threshold) }
 
-// LogOdds implements subset.Prior: p(large)·g(large) / q(large)·(1 − g(small)).
-func (t *tradeMove) LogOdds(j, terms, _ int) float64 {
-	if t.pinned[j] != 0 {
-		return t.pinned[j]
+// logOdds is p(large)·g(large) / q(large)·(1 − g(small)), where q is the pseudo-prior.
+func (t *tradeMove) logOdds(term, terms, columns int) float64 {
+	j := t.Terms.Columns[term][0]
+	if t.pinned[term] != 0 {
+		return t.pinned[term]
 	}
-	if terms >= t.most {
+	if terms >= t.mostTerms || columns+int(t.sizes[j]) > t.most {
 		return math.Inf(-1)
 	}
-	u, median := t.Units[j]*t.tau2*t.largeLambda2[j], t.median()
-	// The log-logistic density of log u is u·median/(u + median)².
-	odds := (u + median) * (u + median) / (median * (u + t.threshold)) * (1 + t.raw(j)/t.threshold)
-	return t.Local.LogDensity(t.largeLambda2[j:j+1], 1, 0) + math.Log(odds)
+	u := 1 / t.Precision(term)
+	odds := u / (u + t.threshold) / t.pseudoPrior(u) * (1 + t.raw(j)/t.threshold)
+	return t.Local.LogDensity(t.largeLambda2[term:term+1], 1, 0) + math.Log(odds)
 }
 
-// complete draws the unused variables. It leaves the small ones in lambda2 and the fit.
+// pseudoPrior returns the log-logistic density of log u.
+func (t *tradeMove) pseudoPrior(u float64) float64 {
+	median := t.median()
+	return u * median / ((u + median) * (u + median))
+}
+
+// Precision implements subset.Local. It is that of the large variance, before it is regularised.
+func (t *tradeMove) Precision(term int) float64 {
+	return 1 / (t.Units[t.Terms.Columns[term][0]] * t.tau2 * t.largeLambda2[term])
+}
+
+// SetPrecision implements subset.Local.
+func (t *tradeMove) SetPrecision(term int, precision float64) {
+	columns := t.Terms.Columns[term]
+	t.largeLambda2[term] = 1 / (t.Units[columns[0]] * t.tau2 * precision)
+	for _, j := range columns {
+		t.model.Slab.Diagonal[j] = 1 / t.variance(j, t.tau2*t.largeLambda2[term])
+	}
+}
+
+// Refresh implements subset.Local.
+func (t *tradeMove) Refresh(term int) {
+	u := t.rng.Float64() + 0x1p-54
+	t.SetPrecision(term, (1+0x1p-52-u)/(u*t.median()))
+}
+
+// LogDensity implements subset.Scales.
+func (t *tradeMove) LogDensity(terms []int) (sum float64) {
+	for _, term := range terms {
+		sum += math.Log(t.pseudoPrior(1 / t.Precision(term)))
+	}
+	return sum
+}
+
+// Estimate implements subset.Scales. Under the horseshoe's tails, a large variance given k coefficients
+// is about their sum of squares over k + 1.
+func (t *tradeMove) Estimate(terms []int) {
+	beta, sigma := t.model.Estimate()
+	for _, term := range terms {
+		columns := t.Terms.Columns[term]
+		t.SetPrecision(term, 1/(t.threshold+t.model.Squares(beta, columns)/(sigma*sigma*float64(len(columns)+1))))
+	}
+}
+
+// complete draws the small pairs of the large terms. It leaves all small pairs in lambda2 and the fit.
 func (t *tradeMove) complete() {
-	squares, median, limit := 0.0, t.median()/t.tau2, farOut*t.threshold/t.tau2
-	for j, unit := range t.Units {
-		in := t.model.Has(j)
+	squares, limit := 0.0, farOut*t.threshold/t.tau2
+	for term, columns := range t.Terms.Columns {
+		first := columns[0]
+		in := t.model.Has(first)
 		if in {
-			t.largeLambda2[j], t.lambda2[j] = t.lambda2[j], t.Local.Draw(t.rng)
-		} else {
-			u := t.rng.Float64() + 0x1p-54
-			t.largeLambda2[j] = median * u / ((1 + 0x1p-52 - u) * unit)
-			t.model.Slab.Diagonal[j] = 1 / t.variance(j, t.tau2*t.largeLambda2[j])
+			t.largeLambda2[term] = t.lambda2[first]
+			t.setLocal(first, t.Local.Draw(t.rng))
 		}
-		small := t.lambda2[j]
-		t.pinned[j] = 0
-		if unit*small > limit {
+		small := t.lambda2[first]
+		t.pinned[term] = 0
+		if t.Units[first]*small > limit {
 			// So huge an sⱼ would drown the fit in rounding.
-			t.pinned[j] = math.Inf(-1)
+			t.pinned[term] = math.Inf(-1)
 			if in {
-				t.pinned[j], small = math.Inf(1), limit/unit
+				t.pinned[term], small = math.Inf(1), limit/t.Units[first]
 			}
 		}
-		variance := t.variance(j, t.tau2*small)
-		if in {
-			t.fit.Set(j, t.sigma*math.Sqrt(variance)*t.rng.NormFloat64())
+		variance := t.variance(first, t.tau2*small)
+		for _, j := range columns {
+			if in {
+				t.fit.Set(j, t.sigma*math.Sqrt(variance)*t.rng.NormFloat64())
+			}
+			t.shifted[j] = -t.fit.Beta[j]
+			squares += t.shifted[j] * t.shifted[j] / variance
 		}
-		t.shifted[j] = -t.fit.Beta[j]
-		squares += t.shifted[j] * t.shifted[j] / variance
 	}
 	t.model.Shift(t.shifted, t.Noise.Given(len(t.Units), squares))
-	t.work += 12 * float64(len(t.Units))
+	t.work += 8 * float64(len(t.Units))
 }
 
-// givenBoth calls step while each column has both a small pair and a large variance.
+// givenBoth calls step while each term has both a small pair and a large variance.
 func (t *tradeMove) givenBoth(step func()) {
 	if !t.draw() {
 		return
 	}
-	t.walker.Load(t.fit.Problem, t.large)
+	if t.walker.Load(t.fit.Problem, t.large); len(t.walker.In()) > t.mostTerms {
+		return
+	}
 	t.complete()
 	step()
-	for _, j := range t.model.Members() {
-		t.lambda2[j] = t.largeLambda2[j]
+	t.sigma = t.model.DrawSigma(t.rng)
+	for _, term := range t.walker.In() {
+		t.setLocal(t.Terms.Columns[term][0], t.largeLambda2[term])
 	}
 	t.drawLarge()
 }
 
 func (t *tradeMove) move(backward bool) {
-	t.givenBoth(func() {
-		t.walker.Sweep(backward)
-		t.sigma = t.model.DrawSigma(t.rng)
-	})
+	t.givenBoth(func() { t.walker.Sweep(backward) })
 	if members := t.model.Members(); len(members) > 0 {
 		t.logLarge.add(math.Log(t.raw(members[t.rng.IntN(len(members))])))
 	}
@@ -115,6 +160,6 @@ func (t *tradeMove) tune() {
 		t.typical, t.logLarge = math.Exp(t.logLarge.mean()), average{}
 	}
 	t.setThreshold(tradeThreshold)
-	t.most = min(t.most, 16+int(t.rows)/2) // the data cannot choose among larger models
+	t.mostTerms = 16 + int(t.rows)/2 // the data cannot choose among larger models
 	t.givenBoth(func() { t.walker.Tune(1.5 * t.scanWork()) })
 }

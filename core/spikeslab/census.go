@@ -1,6 +1,7 @@
 package spikeslab
 
 import (
+	"math"
 	"slices"
 	"sort"
 
@@ -20,6 +21,11 @@ type Census struct {
 
 // count takes over each model's log mass.
 func (c *Census) count(mass []float64) {
+	for index := 0; c.Terms.HasHeredity() && index < len(mass); index++ {
+		if !c.allows(index) {
+			mass[index] = math.Inf(-1)
+		}
+	}
 	floats.AddConst(-slices.Max(mass), mass)
 	linalg.Exp(mass, mass)
 	c.inclusion = make([]float64, len(c.Terms.Columns))
@@ -28,6 +34,17 @@ func (c *Census) count(mass []float64) {
 	for term, sum := range c.inclusion {
 		c.inclusion[term] = min(sum/mass[len(mass)-1], 1)
 	}
+}
+
+// allows reports whether a model keeps heredity.
+func (c *Census) allows(index int) bool {
+	has := func(term int) bool { return index>>term&1 == 1 }
+	for term := range c.Terms.Columns {
+		if has(term) && !c.Terms.Supported(term, has) {
+			return false
+		}
+	}
+	return true
 }
 
 // sumByTerm returns the total mass, and adds to each term the mass of the models that hold it.

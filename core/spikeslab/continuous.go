@@ -37,6 +37,12 @@ func (p *Posterior) NewContinuous(rng *random.Rand, ratio float64) *Continuous {
 	return c
 }
 
+// Start implements linear.Starter.
+func (c *Continuous) Start(at linear.Estimate) {
+	c.slab.Start(at)
+	copy(c.fit.Beta, c.slab.draw.Beta)
+}
+
 // Bind implements linear.Sampler.
 func (c *Continuous) Bind(problem linear.Problem) {
 	c.slab.Bind(problem)
@@ -90,6 +96,12 @@ func (c *Continuous) drawSlab(backward bool) {
 		c.rescale()
 		c.walk(false)
 	}
+	c.drawIncluded()
+}
+
+// drawIncluded draws the included coefficients, while the fit holds their spike values or zeros.
+func (c *Continuous) drawIncluded() {
+	s := c.slab
 	s.drawBeta()
 	for _, j := range s.draw.members {
 		c.fit.Set(j, c.fit.Beta[j]+s.draw.Beta[j])
@@ -137,22 +149,22 @@ func (c *Continuous) shiftBySpikes() {
 	c.slab.model.Shift(c.shifted, c.slab.Noise.Given(len(c.shifted), squares))
 }
 
-// givenSpikes calls look while the model is that of β − s, and leaves the draw as it was.
-func (c *Continuous) givenSpikes(look func()) {
-	beta := append([]float64(nil), c.fit.Beta...)
+// Tune implements linear.Sampler.
+func (c *Continuous) Tune() {
 	c.slab.ready()
 	c.completeSpikes()
-	look()
-	for _, j := range c.slab.draw.members {
-		c.fit.Set(j, beta[j])
-	}
+	c.slab.walker.Tune(2 * c.scanWork())
+	c.slab.draw.Sigma = c.slab.model.DrawSigma(c.slab.rng)
+	c.drawIncluded()
 }
 
-// Tune implements linear.Sampler.
-func (c *Continuous) Tune() { c.givenSpikes(func() { c.slab.walker.Tune(2 * c.scanWork()) }) }
-
 // Averages implements linear.Sampler.
-func (c *Continuous) Averages(dst []float64) { c.givenSpikes(func() { c.slab.Averages(dst) }) }
+func (c *Continuous) Averages(dst []float64) {
+	c.slab.ready()
+	c.completeSpikes()
+	c.slab.Averages(dst)
+	c.drawIncluded()
+}
 
 // State implements linear.Sampler.
 func (c *Continuous) State() *linear.State {

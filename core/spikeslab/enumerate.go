@@ -57,12 +57,17 @@ func (p *Posterior) Enumerate(data func() linear.Problem, spikeRatio float64, co
 
 // load returns the model of the forced columns.
 func (e *Enumeration) load(problem linear.Problem) *subset.Model {
-	slab := e.Slab()
+	slab, columns := e.Slab(), slices.Clone(e.Terms.Always)
 	if e.spikeRatio > 0 {
 		problem, slab = withTwins(problem, slab, e.spikeRatio)
+		for j, term := range e.Terms.Of {
+			if term == subset.Never {
+				columns = append(columns, len(e.Terms.Of)+j)
+			}
+		}
 	}
 	model := e.newModel(slab)
-	model.Load(problem, e.Terms.Always)
+	model.Load(problem, columns)
 	return model
 }
 

@@ -50,6 +50,9 @@ func (p *Posterior) Integrate(data func() linear.Problem, cores int) (*Integrati
 
 // weigh prepares one model, and returns its log mass.
 func (g *Integration) weigh(problem linear.Problem, index int) (logMass float64) {
+	if !g.allows(index) {
+		return math.Inf(-1)
+	}
 	columns, terms := slices.Clone(g.Terms.Always), 0
 	for term, members := range g.Terms.Columns {
 		if index>>term&1 == 1 {

@@ -34,7 +34,7 @@ func newOddsTable(terms *subset.Terms, inclusion Inclusion, weight Weight) *odds
 			t.bySize = append(t.bySize, math.Log((inclusion.A+float64(in))/(inclusion.B+float64(count-in-1))))
 		}
 	}
-	if weight.Fixed == 0 && weight.Rate == 0 {
+	if weight.Fixed == 0 && weight.Rate == 0 && !weight.HalfCauchy {
 		widest := 0
 		for _, columns := range terms.Columns {
 			widest = max(widest, len(columns))
@@ -62,8 +62,8 @@ type modelPrior struct {
 	model *subset.Model
 }
 
-// LogOdds implements subset.Prior.
-func (p modelPrior) LogOdds(term, terms, columns int) float64 {
+// logOdds is a subset.Prior's LogOdds.
+func (p modelPrior) logOdds(term, terms, columns int) float64 {
 	odds := p.ofTerm(term, terms)
 	if p.rate != nil {
 		more := columns + len(p.terms.Columns[term])

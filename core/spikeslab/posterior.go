@@ -16,6 +16,11 @@ type Config struct {
 	Terms     *subset.Terms
 	Inclusion Inclusion
 	Weight    Weight
+	// TailDF makes the slab a Student t with that many degrees of freedom, or is 0 for a normal.
+	// Such a slab has a learnt weight, no coupling and no forced columns.
+	TailDF float64
+	// Starts are as in a subset.Prior.
+	Starts []linear.Estimate
 	// Slab returns the slab for one chain.
 	Slab  func() subset.Slab
 	Noise linear.Noise
@@ -92,16 +97,4 @@ func (p *Posterior) spread(dst []float64, probability func(term int) float64) {
 			dst[j] = chance
 		}
 	}
-}
-
-// PriorInclusion returns each column's prior probability of being in.
-func (p *Posterior) PriorInclusion() []float64 {
-	chances := make([]float64, len(p.Terms.Of))
-	p.spread(chances, func(term int) float64 {
-		if p.Inclusion.Probability != nil {
-			return p.Inclusion.Probability[term]
-		}
-		return p.Inclusion.A / (p.Inclusion.A + p.Inclusion.B)
-	})
-	return chances
 }

@@ -2,7 +2,9 @@ package spikeslab
 
 import (
 	"math"
+	"slices"
 
+	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/subset"
@@ -18,18 +20,26 @@ type Sampler struct {
 	walker  *subset.Walker
 	loaded  bool // whether the model is on the bound problem and the draw's members
 
+	student *studentScales // nil for a normal slab
+	stale   bool           // whether the draw's scales are newer than the model's
+
 	draw   sparseDraw
 	energy float64 // (β − mean)ᵀP(β − mean)/σ² at weight 1
 	saved  position
 	// mean is the slab's own, or nil, and stretched is room for β − mean.
 	mean, stretched []float64
+	// stretchesOmega says that the stretch under way divides every ω, and not the weight.
+	stretchesOmega bool
 }
 
 // NewSampler starts a chain from the smallest model, at a random weight.
 func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
 	s := &Sampler{Posterior: p, rng: rng, model: p.newModel(p.Slab()), draw: p.newDraw()}
 	s.mean = s.model.Slab.Mean
-	s.walker = subset.NewWalker(s.model, p.Terms, modelPrior{p.odds, s.model}, rng)
+	if p.TailDF > 0 {
+		s.student, s.model.Slab.Diagonal = &studentScales{Sampler: s}, slices.Clone(s.model.Slab.Diagonal)
+	}
+	s.walker = subset.NewWalker(s.model, p.Terms, s.prior(), rng)
 	s.draw.set(p.Terms.Always, make([]float64, len(p.Terms.Always)))
 	s.draw.Global, s.energy = p.Weight.Fixed, float64(len(p.Terms.Always))
 	if p.Weight.Fixed == 0 {
@@ -38,13 +48,41 @@ func (p *Posterior) NewSampler(rng *random.Rand) *Sampler {
 	return s
 }
 
+// Start implements linear.Starter. The chain starts from the smallest model that holds the estimate's
+// columns, at scales that suit its coefficients.
+func (s *Sampler) Start(at linear.Estimate) {
+	terms := s.Terms.Holding(at.Columns)
+	columns := s.Terms.AppendColumns(nil, terms)
+	if len(terms) == 0 || len(columns) > subset.MaxSize {
+		return
+	}
+	beta, squares := make([]float64, len(columns)), make(map[int]float64)
+	for i, j := range at.Columns {
+		if k := slices.Index(columns, j); k >= 0 {
+			beta[k] = at.Beta[i]
+			squares[s.Terms.Of[j]] += math.Pow(at.Beta[i]/at.Sigma, 2)
+		}
+	}
+	s.draw.set(columns, beta)
+	s.draw.Sigma, s.energy = at.Sigma, linalg.Dot(beta, beta)/(at.Sigma*at.Sigma)
+	if s.student != nil {
+		for _, term := range terms {
+			s.student.terms = append(s.student.terms, termScale{term, 1, squares[term]})
+		}
+	}
+	s.drawWeight()
+}
+
 // Bind implements linear.Sampler.
 func (s *Sampler) Bind(problem linear.Problem) { s.problem, s.loaded = problem, false }
 
 // ready brings the model up to date with the bound problem and the draw.
 func (s *Sampler) ready() {
-	stale := s.model.Weight != s.draw.Global || s.model.Worn()
-	s.model.Weight = s.draw.Global
+	stale := s.stale || s.model.Worn()
+	s.model.Weight, s.stale = s.draw.Global, false
+	if s.student != nil {
+		s.student.apply()
+	}
 	switch {
 	case !s.loaded:
 		s.walker.Load(s.problem, s.draw.members)
@@ -76,24 +114,33 @@ func (s *Sampler) drawModel(backward bool) {
 	s.drawBeta()
 }
 
+// drawBeta completes the walker's model, and its scales, to a draw.
 func (s *Sampler) drawBeta() {
 	beta := s.model.DrawBeta(s.rng, s.draw.Sigma)
 	s.draw.set(s.model.Members(), beta)
-	if s.Weight.Fixed == 0 || !s.Directed {
+	s.draw.Global = s.model.Weight
+	if s.student != nil {
+		s.student.terms = s.student.measure(s.student.terms[:0], s.walker.In(), beta, s.draw.Sigma)
+	} else if s.Weight.Fixed == 0 || !s.Directed {
 		s.energy = s.model.Energy(beta) / (s.draw.Sigma * s.draw.Sigma)
 	}
 }
 
 func (s *Sampler) drawWeight() {
-	if s.Weight.Fixed == 0 {
-		s.draw.Global = s.Weight.draw(s.rng, len(s.draw.members), s.energy)
+	if s.student != nil {
+		s.draw.Global = s.student.redraw(s.draw.Global, len(s.draw.members))
+	} else if s.Weight.Fixed == 0 {
+		s.draw.Global = s.Weight.draw(s.rng, s.draw.Global, len(s.draw.members), s.energy)
 	}
+	s.stale = s.Weight.Fixed == 0
 }
 
 // Tune implements linear.Sampler.
 func (s *Sampler) Tune() {
 	s.ready()
 	s.walker.Tune(0)
+	s.draw.Sigma = s.model.DrawSigma(s.rng)
+	s.drawBeta()
 }
 
 // State implements linear.Sampler.

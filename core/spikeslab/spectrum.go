@@ -36,10 +36,9 @@ func newSpectrum(problem linear.Problem, slab subset.Slab, columns []int, floor 
 	k := len(columns)
 	s := spectrum{columns: columns, axes: make([]axis, k)}
 	// The mode at the floor starts at the slab's mean.
-	gram, response, mode := make([]float64, k*k), make([]float64, k), make([]float64, k)
+	gram, response, mode := linear.Submatrix(problem, columns), make([]float64, k), make([]float64, k)
 	for i, j := range columns {
-		problem.Cross(j, columns, gram[i*k:])
-		gram[i*k+i], response[i] = problem.Square(j), problem.Response(j)
+		response[i] = problem.Response(j)
 		if slab.Mean != nil {
 			mode[i] = slab.Mean[j]
 		}

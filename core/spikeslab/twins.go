@@ -18,13 +18,13 @@ func withTwins(problem linear.Problem, slab subset.Slab, spikeRatio float64) (li
 	if slab.Mean != nil {
 		doubled.Mean = append(slab.Mean[:p:p], make([]float64, p)...)
 	}
-	doubled.Source = &twinPrior{twinMatrix{source: cmp.Or[subset.Crosser](slab.Source, problem), p: p}}
+	doubled.Source = &twinPrior{twinMatrix{source: cmp.Or[linear.Crosser](slab.Source, problem), p: p}}
 	return &twinProblem{problem, twinMatrix{source: problem, p: p}}, doubled
 }
 
 // twinMatrix gives a twin the entries of its original.
 type twinMatrix struct {
-	source    subset.Crosser
+	source    linear.Crosser
 	p         int
 	originals []int
 }

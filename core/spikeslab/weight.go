@@ -1,6 +1,7 @@
 package spikeslab
 
 import (
+	"cmp"
 	"math"
 
 	"bayesreg/core/random"
@@ -10,9 +11,14 @@ import (
 // Gamma(Shape, Rate) cut off below Min.
 type Weight struct {
 	Fixed float64
-	// A Rate of zero stands for 1/(2d), with d the number of columns in the model.
+	// A Rate of zero stands for 1/(2d·Narrowing), with d the number of columns in the model.
 	Shape, Rate float64
+	// Narrowing is 1 if it is not set.
+	Narrowing float64
 	Min         float64
+	// HalfCauchy replaces the Gamma: the signal √(d/weight) is then half-Cauchy. It is only for
+	// models that hold every column.
+	HalfCauchy bool
 }
 
 // RateAt returns the Gamma's rate in a model of that many columns.
@@ -20,7 +26,7 @@ func (w Weight) RateAt(columns int) float64 {
 	if w.Rate > 0 {
 		return w.Rate
 	}
-	return 1 / (2 * float64(max(columns, 1)))
+	return 1 / (2 * cmp.Or(w.Narrowing, 1) * float64(max(columns, 1)))
 }
 
 // LogDensity returns the log density of log(weight) in a model of that many columns, up to a constant.
@@ -29,11 +35,23 @@ func (w Weight) LogDensity(logWeight float64, columns int) float64 {
 	if weight < w.Min {
 		return math.Inf(-1)
 	}
+	if w.HalfCauchy {
+		return logWeight/2 - math.Log1p(weight/float64(max(columns, 1)))
+	}
 	return w.Shape*logWeight - w.RateAt(columns)*weight
 }
 
-// draw returns the weight given energy = (β − mean)ᵀP(β − mean)/σ² at weight 1.
-func (w Weight) draw(rng *random.Rand, columns int, energy float64) float64 {
-	rate := w.RateAt(columns) + energy/2
+// estimate returns about the most probable weight, given the energy (β − mean)ᵀP(β − mean)/σ² at weight 1.
+func (w Weight) estimate(columns int, energy float64) float64 {
+	return max((w.Shape+float64(columns)/2)/(w.RateAt(columns)+energy/2), w.Min*(1+1e-9))
+}
+
+// draw returns the weight that follows current, given the energy.
+func (w Weight) draw(rng *random.Rand, current float64, columns int, energy float64) float64 {
+	rate := w.RateAt(columns)
+	if w.HalfCauchy { // which is Gamma(½, rate) under a rate that is Gamma(½, rate d)
+		rate = rng.ExpFloat64() / (float64(max(columns, 1)) + current)
+	}
+	rate += energy / 2
 	return max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, w.Min)
 }

@@ -156,6 +156,12 @@ func (m *Model) PriceAdd(j int, floor float64) float64 {
 	return fit + math.Log(min(m.Weight*next.priorPivot/next.pivot, 1))/2
 }
 
+// Gain returns how far adding column j would raise the log likelihood at the posterior mode.
+func (m *Model) Gain(j int) float64 {
+	m.consider(j)
+	return m.Noise.LogRatio(m.residual, m.next.gain)
+}
+
 // Commit adds the column that was last priced in full by PriceAdd.
 func (m *Model) Commit() {
 	k, next := len(m.members), &m.next

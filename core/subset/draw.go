@@ -1,6 +1,8 @@
 package subset
 
 import (
+	"math"
+
 	"bayesreg/core/linalg"
 	"bayesreg/core/random"
 )
@@ -17,6 +19,26 @@ func (m *Model) DrawBeta(rng *random.Rand, sigma float64) []float64 {
 	m.posterior.applyTrans(m.scratch[:k], m.spare[:k])
 	m.spend(k, 5)
 	return m.scratch[:k]
+}
+
+// Estimate returns the members' posterior mean, valid until the next call on m, and an estimate of σ.
+func (m *Model) Estimate() (beta []float64, sigma float64) {
+	k := len(m.members)
+	m.posterior.applyTrans(m.scratch[:k], m.z[:k])
+	m.spend(k, 1)
+	return m.scratch[:k], math.Sqrt(0.5 / m.Noise.Slope(m.residual))
+}
+
+// Squares returns ‖β − mean‖² over some columns of the model, given the members' coefficients.
+func (m *Model) Squares(beta []float64, columns []int) (sum float64) {
+	for _, j := range columns {
+		gap := beta[m.slots[j]-1]
+		if m.Slab.Mean != nil {
+			gap -= m.Slab.Mean[j]
+		}
+		sum += gap * gap
+	}
+	return sum
 }
 
 // Energy returns (β − mean)ᵀP(β − mean) at weight 1, and overwrites the members' coefficients beta.

@@ -10,6 +10,7 @@ package subset
 
 import (
 	"fmt"
+	"math"
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
@@ -23,17 +24,12 @@ const MaxSize = 2048
 var ErrTooLarge = fmt.Errorf("a model holds more than %d columns, which is the limit: "+
 	"lower the prior's inclusion or expected_size, or use the lasso or the horseshoe for a dense signal", MaxSize)
 
-// Crosser gives entries of a symmetric matrix, as linear.Problem does of G.
-type Crosser interface {
-	Cross(j int, members []int, dst []float64)
-}
-
 // Slab is the prior of the included coefficients. Its precision P is stated at weight 1.
 type Slab struct {
 	Diagonal []float64
 	// Off the diagonal, P is Coupling times Source, or times the problem's own G if Source is nil.
 	Coupling float64
-	Source   Crosser
+	Source   linear.Crosser
 	// Mean is nil for zero.
 	Mean []float64
 }
@@ -63,6 +59,7 @@ type Model struct {
 	drops            int       // since prior was factored
 	z                []float64 // Tb, with T the root of A
 	total, residual  float64   // R = total − ‖z‖²
+	singular         bool      // whether P was, when it was last factored
 
 	next           candidate
 	scratch, spare []float64
@@ -100,9 +97,9 @@ func (m *Model) Members() []int { return m.members }
 // Has reports whether column j is a member.
 func (m *Model) Has(j int) bool { return m.slots[j] != 0 }
 
-// Load makes the model the regression on the given columns of problem.
+// Load makes the model the regression on the given columns of problem, and returns its LogEvidence.
 // The columns may be its own Members.
-func (m *Model) Load(problem linear.Problem, columns []int) {
+func (m *Model) Load(problem linear.Problem, columns []int) float64 {
 	m.problem, m.costs = problem, problem.Costs()
 	for _, j := range m.members {
 		m.slots[j] = 0
@@ -112,8 +109,17 @@ func (m *Model) Load(problem linear.Problem, columns []int) {
 		m.fetch(j)
 		m.enrol(j)
 	}
+	return m.LogEvidence()
+}
+
+// LogEvidence factors the model afresh, and returns log p(y | γ) up to a constant.
+func (m *Model) LogEvidence() float64 {
 	m.drops = maxDrops
-	m.Factor()
+	logRatio := m.factor()
+	if m.singular {
+		return math.Inf(-1)
+	}
+	return logRatio/2 + m.Noise.LogLikelihood(m.residual)
 }
 
 // maxDrops is how many removals a root takes before it is due to be factored afresh.
@@ -123,24 +129,33 @@ const maxDrops = 500
 func (m *Model) Worn() bool { return m.drops >= maxDrops }
 
 // Factor computes the roots afresh from G and P, in O(k³), and then calls Respond.
-func (m *Model) Factor() {
-	withPrior := m.Slab.Coupling != 0 && m.Worn()
+func (m *Model) Factor() { m.factor() }
+
+// factor returns log(|P|/|A|) if the model was Worn.
+func (m *Model) factor() (logRatio float64) {
+	withPrior, ratio := m.Slab.Coupling != 0 && m.Worn(), linalg.NewLogProduct()
 	if m.Worn() {
 		m.drops = 0
 	}
 	m.posterior.size = 0
 	if withPrior {
-		m.prior.size = 0
+		m.prior.size, m.singular = 0, false
 	}
 	for i, j := range m.members {
-		m.posterior.push(m.border(i, j))
+		image, pivot := m.border(i, j)
+		m.posterior.push(image, pivot)
+		priorPivot := m.Slab.Diagonal[j]
 		if withPrior {
-			image, pivot := m.borderPrior(i, j)
-			m.prior.push(image, max(pivot, RankTolerance*m.Slab.Diagonal[j]))
+			least := RankTolerance * priorPivot
+			image, priorPivot = m.borderPrior(i, j)
+			m.singular, priorPivot = m.singular || priorPivot < least, max(priorPivot, least)
+			m.prior.push(image, priorPivot)
 		}
+		ratio.Times(min(m.Weight*priorPivot/pivot, 1))
 		m.spend(i, 2)
 	}
 	m.Respond()
+	return ratio.Value()
 }
 
 // Respond reads the response and the slab's mean afresh, in O(k²).

@@ -19,6 +19,7 @@ type plan struct {
 	births, swapIn   random.Alias
 	tailMoves, swaps int // in each pass
 	passes           int
+	jumpChance       float64 // of trying one, in each pass
 }
 
 // firstPlan flips every term.
@@ -36,6 +37,7 @@ func (p *plan) appeal(term int) float64 { return p.probability[term]*(1-p.probab
 
 // Tune plans the sweeps to come from those since the last Tune. If the caller spends otherWork
 // between sweeps, a sweep may spend as much, so far as its slowest term can use it.
+// Tune may move the model, and its scales, to a far better mode.
 func (w *Walker) Tune(otherWork float64) {
 	if p := &w.plan; len(p.probability) > 1 {
 		// The estimates err on the side of visiting a term, and remember earlier windows.
@@ -49,7 +51,13 @@ func (w *Walker) Tune(otherWork float64) {
 		p.arrange()
 		p.budget(&w.tally)
 		p.passes = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest())))
-		w.scout(w.tally.work / 2)
+	}
+	if len(w.terms.Columns) > 0 {
+		// A jump factors the model about three times, and may take half as much work as the rest.
+		before := w.model.work
+		w.Load(w.model.problem, w.model.members)
+		w.plan.jumpChance = min(1, (w.tally.work/(w.tally.passes+1)+otherWork)/(6*(w.model.work-before)+1))
+		w.findModes(w.tally.work / 2)
 	}
 	clear(w.tally.terms)
 	w.tally, w.tuned = tally{terms: w.tally.terms}, true

@@ -24,19 +24,30 @@ func (m *Model) release(i int) (z []float64, squares, total float64) {
 	return m.spare[:k], m.pullOn(m.spare[:k], i, -mean), total
 }
 
-// PriceRemove returns log p(y | γ ∖ j) − log p(y | γ). Under a slab of mean zero, R rises by
-// β̂ⱼ²/(A⁻¹)ⱼⱼ, and each determinant loses j's pivot.
-func (m *Model) PriceRemove(j int) float64 {
-	i := int(m.slots[j]) - 1
+// Loss returns how far removing column j would lower the log likelihood at the posterior mode.
+func (m *Model) Loss(j int) float64 {
+	loss, _ := m.loss(int(m.slots[j]) - 1)
+	return loss
+}
+
+// loss returns the Loss of member i, and its pivot of A. Under a slab of mean zero, R rises by β̂ⱼ²/(A⁻¹)ⱼⱼ.
+func (m *Model) loss(i int) (loss, pivot float64) {
 	z, squares, total := m.release(i)
 	pivot, mean := m.posterior.pivot(i), linalg.Dot(m.posterior.vector(i), z)
-	loss := mean*mean*pivot - squares + total
+	rise := mean*mean*pivot - squares + total
+	m.work += 40
+	return m.Noise.LogRatio(m.residual+rise, rise), pivot
+}
+
+// PriceRemove returns log p(y | γ ∖ j) − log p(y | γ). Each determinant loses j's pivot.
+func (m *Model) PriceRemove(j int) float64 {
+	i := int(m.slots[j]) - 1
+	loss, pivot := m.loss(i)
 	priorPivot := m.Slab.Diagonal[j]
 	if m.Slab.Coupling != 0 {
 		priorPivot = m.prior.pivot(i)
 	}
-	m.work += 40
-	return -m.Noise.LogRatio(m.residual+loss, loss) - math.Log(min(m.Weight*priorPivot/pivot, 1))/2
+	return -loss - math.Log(min(m.Weight*priorPivot/pivot, 1))/2
 }
 
 // Remove removes column j. The last member takes its place.

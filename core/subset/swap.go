@@ -5,13 +5,14 @@ import "math"
 // swap proposes a term in place of one that is in. Correlated terms trade places this way
 // without passing through a model with both, or with neither.
 func (w *Walker) swap() bool {
-	if len(w.leaps) > 0 && w.rng.IntN(8) == 0 {
-		return w.leap()
-	}
 	newcomer := w.plan.swapIn.Draw(w.rng)
 	if len(w.in) == 0 || w.has(newcomer) {
 		return false
 	}
+	if w.Local != nil && w.rng.IntN(4) == 0 {
+		return w.single(newcomer) && w.nearestSwap(newcomer)
+	}
+	w.refresh(newcomer)
 	if w.terms.grouped && w.rng.Coin() {
 		leaver := w.in[w.rng.IntN(len(w.in))]
 		return w.exchange(leaver, newcomer, w.plan.appeal(leaver)/w.plan.appeal(newcomer))
@@ -56,6 +57,36 @@ func (w *Walker) informedSwap(newcomer int) bool {
 	return false
 }
 
+// nearestSwap gives the newcomer the place and the precision of a member, if each is the other's
+// closest. A precision from the prior would seldom let a near-copy take over a large effect.
+func (w *Walker) nearestSwap(newcomer int) bool {
+	const leastSquaredCorrelation = 0.5
+	m := w.model
+	k := len(m.members)
+	m.fetch(w.terms.Columns[newcomer][0])
+	squaredCorrelation := func(a, b int) float64 {
+		product := m.gram[a*m.stride+b]
+		return product * product / (m.gram[a*m.stride+a] * m.gram[b*m.stride+b])
+	}
+	nearest, closeness := -1, leastSquaredCorrelation
+	for i := range k {
+		if c := squaredCorrelation(k, i); c > closeness {
+			nearest, closeness = i, c
+		}
+	}
+	if nearest < 0 || !w.single(w.terms.Of[m.members[nearest]]) {
+		return false
+	}
+	for i := range k {
+		if i != nearest && squaredCorrelation(nearest, i) >= closeness {
+			return false
+		}
+	}
+	leaver := w.terms.Of[m.members[nearest]]
+	w.Local.SetPrecision(newcomer, w.Local.Precision(leaver))
+	return w.exchange(leaver, newcomer, w.plan.appeal(leaver)/w.plan.appeal(newcomer))
+}
+
 // decay is (1 + x/16)⁻¹⁶, a cheap stand-in for e⁻ˣ.
 func decay(x float64) float64 {
 	x = 1 + x/16
@@ -68,12 +99,18 @@ func decay(x float64) float64 {
 // exchange is the Metropolis-Hastings step that replaces leaver by newcomer, given the ratio
 // of the reverse proposal's probability to this one's.
 func (w *Walker) exchange(leaver, newcomer int, proposalRatio float64) bool {
+	if !w.admits([]int{leaver}, []int{newcomer}) {
+		return false
+	}
 	floor := -w.rng.ExpFloat64() - math.Log(proposalRatio) - w.priceExit(leaver)
 	w.finishExit(leaver, true)
 	if w.finishEntry(newcomer, w.priceEntry(newcomer, floor) > floor) {
 		return true
 	}
-	w.replace(nil, []int{leaver})
+	for _, j := range w.terms.Columns[leaver] {
+		w.model.Add(j)
+	}
+	w.in = append(w.in, leaver)
 	return false
 }
 
@@ -86,6 +123,9 @@ func (w *Walker) standIns() []float64 {
 		for term, columns := range w.terms.Columns {
 			if len(columns) > 1 || w.has(term) {
 				continue
+			}
+			if w.Local != nil {
+				w.Local.SetPrecision(term, flatPrecision)
 			}
 			loss := w.model.losses(columns[0])
 			for i := range k {

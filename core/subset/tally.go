@@ -42,8 +42,7 @@ func (w *Walker) observe() {
 }
 
 func (w *Walker) survey(term int) {
-	_, in := w.weigh(term)
-	w.finish(term, in, false)
+	w.weigh(term, func(*Walker, float64) bool { return false })
 }
 
 // Probability returns a term's inclusion probability, over the sweeps since the last Tune.

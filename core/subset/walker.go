@@ -9,15 +9,22 @@ import (
 )
 
 // Walker moves a Model through its posterior. It flips each likely term in turn, lets the
-// long tail of unlikely terms in and out by births and deaths, and exchanges terms, or sets
-// of them, that stand in for each other.
+// long tail of unlikely terms in and out by births and deaths, and exchanges terms that stand in
+// for each other, and jumps between the modes that it has found.
 type Walker struct {
+	Prior
 	model *Model
 	terms *Terms
-	prior Prior
 	rng   *random.Rand
 	in    []int // the terms in the model
-	leaps []leap
+	jumps []modeJump
+	modes []*point // the best of the last search
+
+	// Scratch space for jumps.
+	current, proposed point
+	chances           []float64
+	columns           []int
+
 	plan  plan
 	tally tally
 	tuned bool
@@ -29,7 +36,7 @@ func NewWalker(model *Model, terms *Terms, prior Prior, rng *random.Rand) *Walke
 	first := firstPlan(count)
 	// In one order, every chain would fall into the first of several modes, and they would agree.
 	rng.Shuffle(len(first.core), func(a, b int) { first.core[a], first.core[b] = first.core[b], first.core[a] })
-	return &Walker{model: model, terms: terms, prior: prior, rng: rng, plan: first, tally: tally{terms: make([]termTally, count)}}
+	return &Walker{model: model, terms: terms, Prior: prior, rng: rng, plan: first, tally: tally{terms: make([]termTally, count)}}
 }
 
 // Load puts the model on the given columns, which are whole terms and all forced columns.
@@ -37,11 +44,14 @@ func (w *Walker) Load(problem linear.Problem, columns []int) {
 	w.model.Load(problem, columns)
 	w.in = w.in[:0]
 	for _, j := range w.model.members {
-		if term := w.terms.Of[j]; term != Forced && w.terms.Columns[term][0] == j {
+		if term := w.terms.Of[j]; term >= 0 && w.terms.Columns[term][0] == j {
 			w.in = append(w.in, term)
 		}
 	}
 }
+
+// In returns the terms in the model, which the caller must not write.
+func (w *Walker) In() []int { return w.in }
 
 // Sweep makes the planned passes. A backward sweep is the time reversal of a forward one.
 func (w *Walker) Sweep(backward bool) {
@@ -54,7 +64,7 @@ func (w *Walker) Sweep(backward bool) {
 
 func (w *Walker) pass(backward bool) {
 	if backward {
-		w.jump()
+		w.moveAtRandom()
 		for _, term := range slices.Backward(w.plan.core) {
 			w.flip(term)
 		}
@@ -62,32 +72,68 @@ func (w *Walker) pass(backward bool) {
 		for _, term := range w.plan.core {
 			w.flip(term)
 		}
-		w.jump()
+		w.moveAtRandom()
 	}
 	w.observe()
 }
 
-// jump makes the births, deaths and swaps of one sweep, in random order.
-func (w *Walker) jump() {
-	moves := w.plan.tailMoves + w.plan.swaps
+// moveAtRandom makes the births, deaths, swaps and jumps of one pass, in random order.
+func (w *Walker) moveAtRandom() {
+	moves := w.plan.tailMoves + w.plan.swaps + min(len(w.jumps), 1)
 	for range moves {
 		before := w.model.work
-		if w.rng.IntN(moves) < w.plan.swaps {
+		switch move := w.rng.IntN(moves); {
+		case move < w.plan.swaps:
 			w.tally.swaps.add(w.swap(), w.model.work-before)
-		} else {
+		case move < w.plan.swaps+w.plan.tailMoves:
 			w.tally.tail.add(w.birthOrDeath(), w.model.work-before)
+		case w.rng.Float64() < w.plan.jumpChance:
+			w.jump()
 		}
 	}
 }
 
 func (w *Walker) has(term int) bool { return w.model.Has(w.terms.Columns[term][0]) }
 
+// blocked reports whether heredity forbids flipping term.
+func (w *Walker) blocked(term int) bool {
+	if !w.terms.HasHeredity() {
+		return false
+	}
+	if w.has(term) {
+		return w.terms.Needed(term, w.has)
+	}
+	return !w.terms.Supported(term, w.has)
+}
+
+// admits reports whether heredity allows taking some terms out, and then putting some in.
+func (w *Walker) admits(leavers, newcomers []int) bool {
+	if !w.terms.HasHeredity() {
+		return true
+	}
+	after := func(term int) bool {
+		return slices.Contains(newcomers, term) || w.has(term) && !slices.Contains(leavers, term)
+	}
+	return !slices.ContainsFunc(newcomers, func(term int) bool { return !w.terms.Supported(term, after) }) &&
+		!slices.ContainsFunc(leavers, func(term int) bool { return !after(term) && w.terms.Needed(term, after) })
+}
+
+// refresh gives a term that is out the precision at which it will be proposed.
+func (w *Walker) refresh(term int) {
+	if w.Local != nil {
+		w.Local.Refresh(term)
+	}
+}
+
 // priceEntry returns the log posterior odds of adding term, as Model.PriceAdd does for floor.
 // Follow it with finishEntry.
 func (w *Walker) priceEntry(term int, floor float64) float64 {
 	columns := w.terms.Columns[term]
 	last := len(columns) - 1
-	odds := w.prior.LogOdds(term, len(w.in), len(w.model.members))
+	odds := w.LogOdds(term, len(w.in), len(w.model.members))
+	if math.IsInf(odds, -1) {
+		return odds
+	}
 	for _, j := range columns[:last] {
 		odds += w.model.Add(j)
 	}
@@ -103,7 +149,9 @@ func (w *Walker) finishEntry(term int, accept bool) bool {
 	}
 	columns := w.terms.Columns[term]
 	for _, j := range slices.Backward(columns[:len(columns)-1]) {
-		w.model.Remove(j)
+		if w.model.Has(j) {
+			w.model.Remove(j)
+		}
 	}
 	return false
 }
@@ -111,7 +159,7 @@ func (w *Walker) finishEntry(term int, accept bool) bool {
 // priceExit returns the log posterior odds of removing term. Follow it with finishExit.
 func (w *Walker) priceExit(term int) float64 {
 	columns := w.terms.Columns[term]
-	odds := -w.prior.LogOdds(term, len(w.in)-1, len(w.model.members)-len(columns))
+	odds := -w.LogOdds(term, len(w.in)-1, len(w.model.members)-len(columns))
 	for _, j := range columns[1:] {
 		odds += w.model.PriceRemove(j)
 		w.model.Remove(j)
@@ -133,25 +181,24 @@ func (w *Walker) finishExit(term int, accept bool) bool {
 	return false
 }
 
-// weigh returns the posterior odds of flipping term, and notes its conditional probability
-// of being in. Follow it with finish.
-func (w *Walker) weigh(term int) (odds float64, in bool) {
+// weigh notes a term's conditional probability of being in, and flips it if accept says so at the
+// posterior odds of that.
+func (w *Walker) weigh(term int, accept func(w *Walker, odds float64) bool) {
 	const maxLogOdds = 700 // keeps the odds finite
-	if in = w.has(term); in {
-		odds = math.Exp(min(w.priceExit(term), maxLogOdds))
+	switch in, blocked := w.has(term), w.blocked(term); {
+	case in && blocked:
+		w.tally.note(term, 1)
+	case blocked:
+		w.tally.note(term, 0)
+	case in:
+		odds := math.Exp(min(w.priceExit(term), maxLogOdds))
 		w.tally.note(term, 1/(1+odds))
-	} else {
-		odds = math.Exp(min(w.priceEntry(term, math.Inf(-1)), maxLogOdds))
+		w.finishExit(term, accept(w, odds))
+	default:
+		w.refresh(term)
+		odds := math.Exp(min(w.priceEntry(term, math.Inf(-1)), maxLogOdds))
 		w.tally.note(term, odds/(1+odds))
-	}
-	return odds, in
-}
-
-func (w *Walker) finish(term int, in, accept bool) {
-	if in {
-		w.finishExit(term, accept)
-	} else {
-		w.finishEntry(term, accept)
+		w.finishEntry(term, accept(w, odds))
 	}
 }
 
@@ -159,8 +206,7 @@ func (w *Walker) finish(term int, in, accept bool) {
 // odds does not alternate forever. At odds r it accepts with a(r) = r/(max(r, 1) + min(r, 1)/8),
 // which keeps the balance a(r) = r·a(1/r).
 func (w *Walker) flip(term int) {
-	odds, in := w.weigh(term)
-	w.finish(term, in, w.rng.Float64()*(max(odds, 1)+min(odds, 1)/8) < odds)
+	w.weigh(term, func(w *Walker, odds float64) bool { return w.rng.Float64()*(max(odds, 1)+min(odds, 1)/8) < odds })
 }
 
 // birthOrDeath proposes a term of the tail in proportion to how often it has been wanted
@@ -174,9 +220,10 @@ func (w *Walker) birthOrDeath() bool {
 	}
 	if w.rng.Coin() {
 		term := w.plan.tail[w.plan.births.Draw(w.rng)]
-		if w.has(term) {
+		if w.has(term) || w.blocked(term) {
 			return false
 		}
+		w.refresh(term)
 		floor := math.Log(float64(living+1)*w.plan.appeal(term)/w.plan.tailAppeal) - w.rng.ExpFloat64()
 		return w.finishEntry(term, w.priceEntry(term, floor) > floor)
 	}
@@ -189,6 +236,9 @@ func (w *Walker) birthOrDeath() bool {
 		}
 	}
 	term := w.in[chosen-1]
+	if w.blocked(term) {
+		return false
+	}
 	proposal := math.Log(float64(living) * w.plan.appeal(term) / w.plan.tailAppeal)
 	return w.finishExit(term, w.rng.Accept(w.priceExit(term)+proposal))
 }

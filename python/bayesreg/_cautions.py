@@ -12,12 +12,28 @@ from bayesreg._warnings import ConvergenceWarning, listing, warn
 
 
 def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
-    """Warn of constant or identical columns, separated classes and chains that fell short."""
+    """Warn of columns and rows that add nothing, separated classes and chains that fell short."""
     names = inputs.features.names
     if found.constant.any():
         warn(
             "Some columns are constant, and are left out with coefficient 0: "
             f"{listing(names[j] for j in np.flatnonzero(found.constant))}."
+        )
+    if found.redundant:
+        warn(
+            "Some columns add nothing to their lower terms, or to the terms that are always in, "
+            f"and are left out with coefficient 0: {listing(names[j] for j in found.redundant)}."
+        )
+    if found.saturated:
+        warn(
+            f"The terms that are always in could fit any y in {found.rows:,} rows, so they cannot "
+            "be left unshrunk: their prior expects them to explain half of y. Force fewer."
+        )
+    if found.repeats:
+        warn(
+            f"{found.repeats:,} of {found.rows + found.repeats:,} rows repeat others exactly, in "
+            "X and in y. With so many columns they would pass for proof that there is no noise, so "
+            f"they count as weights on the {found.rows:,} distinct rows."
         )
     copies = np.flatnonzero((found.first_copy != np.arange(len(names))) & ~found.constant)
     if len(copies):

@@ -7,24 +7,25 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from bayesreg import _native, _result
-from bayesreg._data.matrices import is_sparse
+from bayesreg._data.matrices import is_sparse, row_blocks
 
 MIN_CORRELATION = 0.5  # in size; the purity that SuSiE asks of its sets (Wang et al. 2020)
-MIN_PIP = 0.002
-MAX_COLUMNS = 1000  # the most probable
-MAX_ROWS = 1000  # of a dense X, which gives a correlation of 0.5 to about ± 0.025
+MIN_PIP = 0.0002
+MAX_COLUMNS = 2000  # the most probable
+_BLOCK_CELLS = 1 << 22  # of X, copied at a time
 
 
 def correlation_groups(data: _native.Data, pip: NDArray[np.float64]) -> dict[str, xr.Dataset]:
     """Return the group `correlated`, which lists pairs of columns by position, if there are any."""
     doubtful = np.flatnonzero((pip >= MIN_PIP) & (pip < 1))
     columns = np.sort(doubtful[np.argsort(-pip[doubtful], kind="stable")[:MAX_COLUMNS]])
-    if len(columns) < 2:
+    # No set can be more probable than all of these together, and `prob` is seldom below a half.
+    if len(columns) < 2 or pip[columns].sum() < 0.25:
         return {}
     products = _centred_products(data, columns)
     sizes = np.sqrt(products.diagonal().clip(min=0))
-    # A rare indicator may not vary in a sample of the rows. It is given the benefit of the doubt.
-    correlated = np.abs(products) >= MIN_CORRELATION * np.outer(sizes, sizes)
+    # Rounding differs with the layout of X, and must not decide a correlation of exactly 0.5.
+    correlated = np.abs(products) > (MIN_CORRELATION - 1e-9) * np.outer(sizes, sizes)
     first, second = columns.astype(np.int32)[np.array(np.nonzero(np.triu(correlated, 1)))]
     if not len(first):
         return {}
@@ -33,17 +34,17 @@ def correlation_groups(data: _native.Data, pip: NDArray[np.float64]) -> dict[str
 
 
 def _centred_products(data: _native.Data, columns: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Return the weighted products of some columns about their means, over every row."""
     X: Any = data.X
     if isinstance(X, _native.MomentArrays):
         return X.cross[np.ix_(columns, columns)]
-    rows = np.arange(X.shape[0]) if data.weights is None else np.flatnonzero(data.weights)
+    assert data.y is not None
     if is_sparse(X):
-        chosen = X[:, columns][rows].astype(np.float64)
-        sums = np.ravel(chosen.sum(axis=0))
-        return np.asarray((chosen.T @ chosen).toarray() - np.outer(sums, sums) / len(rows))
-    if len(rows) > MAX_ROWS:
-        # Every k-th row could fall in step with a pattern in the rows' order.
-        rows = np.sort(np.random.default_rng(0).choice(rows, MAX_ROWS, replace=False))
-    sample = X[np.ix_(rows, columns)]
-    sample -= sample.mean(axis=0)
-    return np.asarray(sample.T @ sample)
+        moments = _native.accumulate([_native.Data(X[:, columns], data.y, data.weights)])
+        return moments.cross[:-1, :-1]
+    parts: list[_native.Data] = []
+    for rows in row_blocks(len(data.y), len(columns), _BLOCK_CELLS):
+        weights = None if data.weights is None else data.weights[rows]
+        moments = _native.accumulate([*parts, _native.Data(X[rows, columns], data.y[rows], weights)])
+        parts = [_native.Data(moments)]
+    return moments.cross[:-1, :-1]

@@ -13,8 +13,6 @@ from ._arguments import check_probability
 from ._result import Result, group, has_group
 from ._terms import Terms
 
-MAX_TERMS = 100  # in one set
-
 
 def credible_sets(idata: Result, prob: float = 0.95) -> pd.DataFrame:
     """Return small, disjoint sets of correlated features, each with at least one in the model.
@@ -62,20 +60,28 @@ def _sets(
     sets = []
     free, tried = np.ones(len(holds), bool), np.zeros(len(holds), bool)
     counts = holds.sum(axis=1)
-    for lead in np.flatnonzero(counts * MAX_TERMS >= prob * holds.shape[1]):
-        if tried[lead]:
+    for lead in np.flatnonzero(counts):
+        reachable = counts[lead] + counts[free & correlated[lead]].sum()
+        if tried[lead] or reachable < prob * holds.shape[1]:
             continue
         members = _grow(holds, counts, correlated, int(lead), free, prob)
         tried[members] = True
         if _share(holds[members]) >= prob:
-            for member in members[::-1]:  # Later members may have made an earlier one needless.
-                rest = [other for other in members if other != member]
-                members = rest if _share(holds[rest]) >= prob else members
+            members = _without_needless(holds, members, prob)
             sets.append((members, _share(holds[members])))
             free[members] = False
-        elif len(members) == MAX_TERMS:
-            tried |= correlated[lead]  # They would grow into much the same set.
     return sets
+
+
+def _without_needless(holds: NDArray[np.bool_], members: list[int], prob: float) -> list[int]:
+    """Drop the members, latest first, that later ones have made needless."""
+    hits, kept = holds[members].sum(axis=0), []
+    for member in members[::-1]:
+        if (hits > holds[member]).mean() >= prob:
+            hits -= holds[member]
+        else:
+            kept.append(member)
+    return kept[::-1]
 
 
 def _grow(
@@ -90,7 +96,7 @@ def _grow(
     members, hit = [lead], holds[lead].copy()
     others = np.flatnonzero(free & correlated[lead])
     gains = counts[others] - holds[np.ix_(others, hit)].sum(axis=1)
-    while hit.mean() < prob and len(members) < MAX_TERMS and gains.any():
+    while hit.mean() < prob and gains.any():
         best = int(others[gains.argmax()])
         members.append(best)
         gains -= holds[np.ix_(others, holds[best] & ~hit)].sum(axis=1)

@@ -1,8 +1,9 @@
 """The columns of a design by name and by term, which turns priors' names into indices."""
 
+import itertools
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,10 +15,11 @@ from bayesreg._warnings import listing, quote
 
 @dataclass(frozen=True)
 class Features:
-    """Each column's name, and the name of the term that it belongs to."""
+    """Each column's name, the name of the term that it belongs to, and the terms' hierarchy."""
 
     names: list[Hashable]
     terms: list[Hashable]
+    lower: Mapping[Hashable, list[Hashable]] = field(default_factory=dict)  # by term, if any
 
     def __post_init__(self) -> None:
         check_distinct(self.names)
@@ -31,10 +33,7 @@ class Features:
     @cached_property
     def _members(self) -> dict[Hashable, list[int]]:
         """The columns that each term's or column's name stands for."""
-        members: dict[Hashable, list[int]] = {}
-        for j, term in enumerate(self.terms):
-            members.setdefault(term, []).append(j)
-        return members | {name: [j] for j, name in enumerate(self.names)}
+        return _columns_by_term(self.terms) | {name: [j] for j, name in enumerate(self.names)}
 
     def indices(self, argument: str, keys: Any) -> list[int]:
         """Return the columns that names, terms or positions stand for. A name beats a position."""
@@ -59,12 +58,23 @@ class Features:
             f"The terms are {listing(dict.fromkeys(self.terms))}."
         )
 
+    def structure(self) -> list[dict[str, list[int]]]:
+        """Return the terms as the core reads them. It need not be told of a lone column."""
+        if self.terms is self.names:
+            return []
+        columns = _columns_by_term(self.terms)
+        related = {*self.lower, *itertools.chain(*self.lower.values())}
+        listed = [term for term, own in columns.items() if len(own) > 1 or term in related]
+        place = {term: t for t, term in enumerate(listed)}
+        return [
+            {"columns": columns[term], "lower": [place[low] for low in self.lower.get(term, ())]}
+            for term in listed
+        ]
+
     def groups(self, given: Any) -> list[list[int]]:
-        """Return the sets of two or more columns that enter together: terms, joined by `given`."""
-        members: dict[Hashable, list[int]] = {}
-        for j, term in enumerate(self.grouped_terms(given)):
-            members.setdefault(term, []).append(j)
-        return [group for group in members.values() if len(group) > 1]
+        """Return the columns of each of the groups in `given` that joins several terms."""
+        joined = _columns_by_term(self.grouped_terms(given)).values() if given is not None else ()
+        return [group for group in joined if self.terms[group[0]] != self.terms[group[-1]]]
 
     def grouped_terms(self, given: Any) -> list[Hashable]:
         """Return each column's term once the groups in `given` have each become one term."""
@@ -116,6 +126,13 @@ class Features:
 
     def _order(self, argument: str, labels: Iterable[Hashable]) -> list[int]:
         return self._by_name(argument, {label: i for i, label in enumerate(labels)}, None)
+
+
+def _columns_by_term(terms: list[Hashable]) -> dict[Hashable, list[int]]:
+    columns: dict[Hashable, list[int]] = {}
+    for j, term in enumerate(terms):
+        columns.setdefault(term, []).append(j)
+    return columns
 
 
 def check_distinct(names: Iterable[Hashable]) -> None:

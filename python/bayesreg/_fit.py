@@ -71,7 +71,9 @@ def fit(
         "raise", or "drop" to leave out rows with a missing or infinite value.
     method
         "mcmc", or "exact" to enumerate every model of a Gaussian `SpikeSlab` (up to 16 terms), or
-        of `SpikeSlab` or `SSVS` with a fixed slab weight (up to 25). "auto" takes the faster.
+        of `SpikeSlab` or `SSVS` with a fixed slab weight (up to 25). Only a `Normal` slab can be
+        enumerated, so "exact" takes `Normal()` if none is given. "auto" takes the faster of the
+        two where the slab is a `Normal`.
     draws, chains
         How many draws to keep from each of how many chains.
     tune, thin
@@ -135,6 +137,7 @@ def fit(
         found = _native.fit(
             inputs.data,
             prior=spec,
+            terms=inputs.features.structure(),
             intercept=inputs.intercept,
             cores=threads,
             progressbar=progressbar,

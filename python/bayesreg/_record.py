@@ -1,7 +1,7 @@
 """Lay out what the core found, and all that prediction needs, as a result."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from bayesreg._fingerprint import fingerprint
 from bayesreg.priors import Prior
 
 ROW_VALUES = ("weights", "offset", "trials")
+Terms: TypeAlias = list[dict[str, list[int]]]
 
 
 def record(
@@ -31,7 +32,7 @@ def record(
     )
     by_feature = {"beta": found.beta, "included": found.included} if names else {}
     posterior = {name: draws for name, draws in by_feature.items() if draws is not None}
-    stats = {"term": _result.feature_index(terms).to_numpy(), **_feature_stats(found, spec)}
+    stats = {"term": _result.feature_index(terms).to_numpy(), **_feature_stats(found, spec, inputs.features.structure())}
     extra = _row_groups(inputs)
     if "pip" in stats:
         extra |= correlation_groups(inputs.data, stats["pip"]) | _model_groups(found, names)
@@ -46,8 +47,8 @@ def record(
     )
 
 
-def _feature_stats(found: _native.Fit, spec: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-    averages = _pool_copies(found, spec)
+def _feature_stats(found: _native.Fit, spec: Mapping[str, Any], terms: Terms) -> dict[str, NDArray[Any]]:
+    averages = _pool_copies(found, spec, terms)
     if found.prior_inclusion is not None:
         stats = {"pip": averages, "prior_pip": found.prior_inclusion}
     else:
@@ -58,13 +59,14 @@ def _feature_stats(found: _native.Fit, spec: Mapping[str, Any]) -> dict[str, NDA
     return stats | {"column_squares": squares, "column_scale": scale}
 
 
-def _pool_copies(found: _native.Fit, spec: Mapping[str, Any]) -> NDArray[np.float64]:
+def _pool_copies(found: _native.Fit, spec: Mapping[str, Any], terms: Terms) -> NDArray[np.float64]:
     """Average over identical columns with the same prior, whose exact values are equal."""
     p = len(found.averages)
     slab = spec.get("slab", spec)
     if (found.first_copy == np.arange(p)).all() or len(slab.get("precision", ())) > p:
         return found.averages
-    tied = [*spec.get("always", ()), *(j for group in spec.get("groups", ()) for j in group)]
+    groups = [*spec.get("groups", ()), *(term["columns"] for term in terms)]
+    tied = [*spec.get("always", ()), *(j for group in groups for j in group)]
     own = np.full(p, -1)
     own[tied] = tied
     traits = [found.first_copy, own, spec.get("inclusion", 0), slab.get("mean", 0)]

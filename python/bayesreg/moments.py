@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 
 from bayesreg import _native
@@ -137,23 +136,8 @@ def as_inputs(moments: Moments, intercept: bool) -> Inputs:
 def _accumulate(
     parts: Sequence[_native.Data], cores: int | None, progressbar: bool | None
 ) -> _native.MomentArrays:
-    columns = parts[0].shape[1]
-    check_width(columns)
-    order = columns + 1
-    _native.require_memory(3 * 8 * order**2, f"Moments of {columns:,} columns", "Use fewer.")
-    means, products = np.empty(order), np.empty((order, order))
-    structs = [part.struct() for part in parts]
-    report = _native.call(
-        "bayesreg_moments",
-        _native.ffi.new("bayesreg_data[]", [struct[0] for struct, _ in structs]),
-        len(parts),
-        _native.encode({"cores": cores}),
-        _native.pointer(means),
-        _native.pointer(products),
-        progressbar=progressbar,
-        keep=structs,
-    )
-    return _native.MomentArrays(report["rows"], float(report["total_weight"]), means, products)
+    check_width(parts[0].shape[1])
+    return _native.accumulate(parts, cores, progressbar)
 
 
 def _declared_levels(data: Any) -> dict[str, list[Level]] | None:

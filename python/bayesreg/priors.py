@@ -9,7 +9,7 @@ import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,13 +24,18 @@ class Prior:
     """The base of the priors on the coefficients. Each is a dataclass of its arguments."""
 
     kind: ClassVar[str]  # its name in the core
+    always: Sequence[Hashable] = ()
 
     def spec(self, features: Features) -> dict[str, Any]:
         """Return the arguments as the core reads them. Override it if they name columns."""
-        spec: dict[str, Any] = {"kind": self.kind}
+        spec = self._common(features)
         if "standardize" in (arguments := vars(self)):
             spec["unstandardized"] = not arguments["standardize"]
-        return spec | numbers(self, *(name for name in arguments if name != "standardize"))
+        return spec | numbers(self, *(a for a in arguments if a not in ("standardize", "always")))
+
+    def _common(self, features: Features) -> dict[str, Any]:
+        always = sorted(set(features.indices("always", self.always)))
+        return {"kind": self.kind, "always": always} if always else {"kind": self.kind}
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,9 @@ class Normal(Prior):
         which leaves the other columns at 0.
     precision
         P outright, in your units: one number, one per column, or a p × p matrix.
+    always
+        Columns or terms, by name or position, that are not shrunk: they have a flat prior.
+        In a slab, give it to `SpikeSlab` or `SSVS` instead.
     """
 
     kind: ClassVar[str] = "normal"
@@ -92,10 +100,11 @@ class Normal(Prior):
     diagonal_shrinkage: float | None = None
     mean: PerColumn = 0
     precision: PerColumn | pd.DataFrame | None = None
+    always: Sequence[Hashable] = ()
 
     def spec(self, features: Features) -> dict[str, Any]:
         """Return the arguments as the core reads them."""
-        spec: dict[str, Any] = {"kind": self.kind, **numbers(self, "diagonal_shrinkage")}
+        spec = self._common(features) | numbers(self, "diagonal_shrinkage")
         if isinstance(self.weight, Gamma):
             spec["weight_prior"] = numbers(self.weight, "shape", "rate")
         else:
@@ -112,22 +121,24 @@ class _Selection(Prior):
     """The arguments that `SpikeSlab` and `SSVS` share."""
 
     inclusion: PerColumn | Beta | None
-    slab: Normal
-    always: Sequence[Hashable]
+    slab: Normal | None
+    heredity: Literal["strong", "weak"] | None
     groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None
 
     def spec(self, features: Features) -> dict[str, Any]:
         """Return the arguments as the core reads them."""
-        if not isinstance(self.slab, Normal):
-            raise TypeError(f"slab must be a Normal, not {self.slab!r}.")
-        spec: dict[str, Any] = {"kind": self.kind, **numbers(self, "expected_size")}
-        spec["slab"] = {k: v for k, v in self.slab.spec(features).items() if k != "kind"}
+        spec = self._common(features) | numbers(self, "expected_size")
+        if self.heredity not in ("strong", "weak", None):
+            raise ValueError(f'heredity must be "strong", "weak" or None, not {self.heredity!r}.')
+        spec["heredity"] = self.heredity or "none"
+        if isinstance(self.slab, Normal):
+            spec["slab"] = {k: v for k, v in self.slab.spec(features).items() if k != "kind"}
+        elif self.slab is not None:
+            raise TypeError(f"slab must be a Normal, or None for the default, not {self.slab!r}.")
         if isinstance(self.inclusion, Beta):
             spec["inclusion_prior"] = numbers(self.inclusion, "a", "b")
         elif self.inclusion is not None:
             spec["inclusion"] = features.values("inclusion", self.inclusion)
-        if always := features.indices("always", self.always):
-            spec["always"] = sorted(set(always))
         if groups := features.groups(self.groups):
             spec["groups"] = groups
         return spec
@@ -146,20 +157,26 @@ class SpikeSlab(_Selection):
         The expected number k of the q selectable terms: `Beta(1, (q − k)/k)`. With neither this
         nor `inclusion`, k = min(q/4, 5).
     slab
-        The prior on the coefficients that are in.
+        The prior on the coefficients that are in: a `Normal`, or by default a Cauchy with a learnt
+        scale, under which one large effect does not hide the others.
     always
-        Columns or terms, by name or position, that are in every model.
+        Columns or terms, by name or position, that are in every model. They have a flat prior,
+        unless the slab's `weight` or `precision` is fixed.
     groups
         Lists of columns or terms that enter and leave together, or a dict of such lists by the
         group's name. A factor's dummies and a spline's basis are a group already.
+    heredity
+        An interaction or a power needs all its lower terms in the model ("strong"), one of them
+        ("weak"), or none (`None`).
     """
 
     kind: ClassVar[str] = "spike_slab"
     inclusion: PerColumn | Beta | None = None
     expected_size: float | None = None
-    slab: Normal = Normal()
+    slab: Normal | None = None
     always: Sequence[Hashable] = ()
     groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None = None
+    heredity: Literal["strong", "weak"] | None = "strong"
 
 
 @dataclass(frozen=True)
@@ -168,7 +185,7 @@ class SSVS(_Selection):
 
     Parameters
     ----------
-    inclusion, expected_size, slab, always, groups
+    inclusion, expected_size, slab, always, groups, heredity
         As in `SpikeSlab`.
     spike_ratio
         The spike's precision over the slab's. The default is max(n², 20p), where n counts every
@@ -178,10 +195,11 @@ class SSVS(_Selection):
     kind: ClassVar[str] = "ssvs"
     inclusion: PerColumn | Beta | None = None
     expected_size: float | None = None
-    slab: Normal = Normal()
+    slab: Normal | None = None
     spike_ratio: float | None = None
     always: Sequence[Hashable] = ()
     groups: Sequence[Sequence[Hashable]] | Mapping[str, Sequence[Hashable]] | None = None
+    heredity: Literal["strong", "weak"] | None = "strong"
 
     def spec(self, features: Features) -> dict[str, Any]:
         """Return the arguments as the core reads them."""
@@ -195,18 +213,21 @@ class Lasso(Prior):
     Parameters
     ----------
     penalty
-        Fixes λ. `None` learns it, with λ² ~ Gamma(shape, rate).
+        Fixes λ. `None` learns it: by default the signal √(2p)/λ is half-Cauchy.
     shape, rate
-        The prior on λ². The rate is 1/(2p) by default.
+        Either gives λ² the prior Gamma(shape, rate) instead. The other is then 1, or 1/(2p).
     standardize
         Put the prior on columns scaled to unit variance. Results are in your units either way.
+    always
+        Columns or terms, by name or position, that are not shrunk: they have a flat prior.
     """
 
     kind: ClassVar[str] = "lasso"
     penalty: float | None = None
-    shape: float = 1
+    shape: float | None = None
     rate: float | None = None
     standardize: bool = True
+    always: Sequence[Hashable] = ()
 
 
 @dataclass(frozen=True)
@@ -225,6 +246,8 @@ class Horseshoe(Prior):
         none, or 2.5 for families without σ.
     standardize
         Put the prior on columns scaled to unit variance. Results are in your units either way.
+    always
+        Columns or terms, by name or position, that are not shrunk: they have a flat prior.
     """
 
     kind: ClassVar[str] = "horseshoe"
@@ -232,6 +255,7 @@ class Horseshoe(Prior):
     expected_size: float | None = None
     slab_scale: float | None = None
     standardize: bool = True
+    always: Sequence[Hashable] = ()
 
 
 def numbers(owner: object, *names: str) -> dict[str, float]:

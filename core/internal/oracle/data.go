@@ -72,7 +72,7 @@ func whiten(values, weights []float64) []float64 {
 // Setting returns what a prior is told of these data. Unless gaussian, its sampler is a linear.Proposer.
 func (d *Data) Setting(method string, gaussian bool) prior.Setting {
 	return prior.Setting{
-		Data: d.design.Problem, Columns: d.P, Kept: d.design.Kept, Scale: d.design.Scale, ResponseScale: 1,
+		Data: d.design.Problem, Layout: prior.Layout{Columns: d.P}, Kept: d.design.Kept, Scale: d.design.Scale, ResponseScale: 1,
 		Noise: d.Noise, Gaussian: gaussian, Method: method, Draws: 4000, Cores: 1,
 	}
 }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from bayesreg._data.columns import Labels, Level, check_categories
 from bayesreg._data.encoding import Encoding, Factor, Model, Product, combinations
 from bayesreg._data.factors import Categories, Dummies, Numbers
+from bayesreg._data.hierarchy import lower_terms
 from bayesreg._data.tables import Table
 from bayesreg._features import Features
 
@@ -44,19 +45,20 @@ def learn(
     coded = [_learn_factor(encoding, factor, table, whole) for factor in factors]
     position = {factor: f for f, factor in enumerate(factors)}
     spanned: set[frozenset[tuple[int, bool]]] = {frozenset()} if intercept else set()
+    added: dict[Hashable, list[Product]] = {}
     names: list[Hashable] = []
     term_names: list[Hashable] = []
     for term in terms:
         text = ":".join(factor.text for factor in term)
         spans = {position[factor]: coded[position[factor]].spans_intercept for factor in term}
-        for product in _full_rank_products(spans, spanned):
+        added[label.get(text, text)] = pieces = _new_pieces(spans, spanned)
+        for product in _merged(pieces):
             products.append(product)
             for parts in combinations(encoding.names(product, coded)):
                 names.append(label.get(name := ":".join(parts), name))
                 term_names.append(label.get(text, text))
-    return Design(
-        encoding, Features(names, term_names), encoding.expand(table, coded, in_place=True)
-    )
+    features = Features(names, term_names, lower_terms(added, factors, list(model.constants)))
+    return Design(encoding, features, encoding.expand(table, coded, in_place=True))
 
 
 def _is_labels(table: Table, name: str) -> bool:
@@ -75,13 +77,13 @@ def _learn_factor(
     return encoding.coded(factor, table, value)
 
 
-def _full_rank_products(
+def _new_pieces(
     spans_intercept: dict[int, bool], spanned: set[frozenset[tuple[int, bool]]]
 ) -> list[Product]:
     """Code a term so that it adds what earlier terms do not span (the rule of R and patsy).
 
-    A factor that spans the intercept is 1 + its reduced columns. Multiply the term out, drop the
-    pieces that are there already, and put the others back together.
+    A factor that spans the intercept is 1 + its reduced columns. Multiply the term out, and drop
+    the pieces that are there already.
     """
     if not any(spans_intercept.values()):
         spanned.add(frozenset(product := tuple(spans_intercept.items())))
@@ -90,7 +92,7 @@ def _full_rank_products(
     pieces = [tuple(itertools.chain(*choice)) for choice in itertools.product(*options)]
     pieces = [piece for piece in pieces if frozenset(piece) not in spanned]
     spanned.update(frozenset(piece) for piece in pieces)
-    return _merged(pieces)
+    return pieces
 
 
 def _merged(pieces: list[Product]) -> list[Product]:

@@ -7,6 +7,7 @@ from .diagnostics import Summary, summarize
 from .errors import NotFiniteError, TooLargeError
 from .frame import Frame
 from .memory import available_memory, require_memory
+from .moments import accumulate
 from .regression import Fit, Offender, Verdict, fit, lasso_path
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Summary",
     "TooLargeError",
     "Verdict",
+    "accumulate",
     "available_memory",
     "call",
     "encode",

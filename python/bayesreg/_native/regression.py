@@ -1,7 +1,7 @@
 """Fit a regression, or find the lasso's mode, into arrays allocated here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Self
 
@@ -65,6 +65,9 @@ class Fit:
     models: NDArray[np.bool_]  # (model, p) the most probable, if they were enumerated
     model_probability: Floats  # (model,)
     rows: int  # of positive weight
+    repeats: int  # further rows that were merged with those, as copies
+    redundant: list[int]  # up to ten columns whose terms add nothing
+    saturated: bool  # the columns that are always in could fit any y
     verdict: Verdict
     algorithm: str
     independent: bool  # the draws are independent, so there was no warm-up or diagnosis
@@ -78,6 +81,7 @@ def fit(
     *,
     prior: Mapping[str, object],
     seed: int,
+    terms: Sequence[Mapping[str, list[int]]] = (),
     family: str = "gaussian",
     intercept: bool = True,
     noise: Mapping[str, float] | None = None,
@@ -102,6 +106,7 @@ def fit(
     arrays, capacity = _allocate(chains * draws, columns, keep)
     settings = {
         "prior": prior,
+        "terms": terms,
         "family": family,
         "intercept": intercept,
         "noise": noise,
@@ -146,7 +151,8 @@ def fit(
         models=(arrays["models"][ranked, None] & arrays["model_bits"]) != 0,
         model_probability=arrays["model_probability"][ranked],
         verdict=Verdict.from_report(report["verdict"]),
-        **{k: report[k] for k in ("rows", "algorithm", "independent", "tune", "thin", "kernels")},
+        **{k: report[k] for k in ("rows", "repeats", "redundant", "saturated")},
+        **{k: report[k] for k in ("algorithm", "independent", "tune", "thin", "kernels")},
     )
 
 

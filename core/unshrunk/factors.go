@@ -1,0 +1,109 @@
+package unshrunk
+
+import (
+	"errors"
+	"slices"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/linear"
+	"bayesreg/core/memory"
+	"bayesreg/core/random"
+	"bayesreg/core/task"
+)
+
+// factors are what it takes to integrate the forced columns out, under one set of weights.
+type factors struct {
+	*Block
+	prior
+	crosser  linear.Crosser
+	lower    []float64 // L
+	response []float64 // L⁻¹Fᵀy
+	images   []float64 // row j is L⁻¹Fᵀxⱼ, of the scaled free column, if known[j]
+	known    []bool
+	epoch    int // counts the resets
+	gram     func() []float64
+}
+
+func (b *Block) newFactors(p prior) *factors {
+	f := len(b.Forced)
+	return &factors{
+		Block: b, prior: p, lower: make([]float64, f*f), response: make([]float64, f),
+		images: make([]float64, f*len(b.Free)), known: make([]bool, len(b.Free)),
+	}
+}
+
+// reset reads a problem on all the design's columns. The crosser gives its inner products.
+func (s *factors) reset(inner linear.Problem, crosser linear.Crosser) {
+	f := len(s.Forced)
+	for i, j := range s.Forced {
+		crosser.Cross(j, s.Forced, s.lower[i*f:])
+		s.lower[i*f+i], s.response[i] = inner.Square(j), inner.Response(j)
+	}
+	linalg.Axpy(1, s.precision, s.lower)
+	factorize(s.lower, f)
+	linalg.SolveLower(s.lower, f, f, s.response)
+	clear(s.known)
+	s.crosser = crosser
+	s.epoch++
+}
+
+var errRounding = errors.New("the columns that are in every model are linearly dependent to within rounding: " +
+	"drop the redundant ones from always")
+
+func factorize(matrix []float64, order int) {
+	if !linalg.Cholesky(matrix, order, order) {
+		task.Fail(errRounding)
+	}
+}
+
+func (s *factors) image(j int) []float64 {
+	f := len(s.Forced)
+	image := s.images[j*f:][:f]
+	if !s.known[j] {
+		s.crosser.Cross(s.Free[j], s.Forced, image)
+		linalg.SolveLower(s.lower, f, f, image)
+		linalg.Scale(s.Scale[j], image)
+		s.known[j] = true
+	}
+	return image
+}
+
+// formGram returns the Gram matrix of the free columns, in buffer if that has room.
+func (s *factors) formGram(buffer []float64, inner linear.Problem) []float64 {
+	p, all := len(s.Free), inner.Gram()
+	if buffer == nil {
+		task.Check(memory.Require(8*float64(p)*float64(p), "the Gram matrix"))
+	}
+	gram := slices.Grow(buffer[:0], p*p)[:p*p]
+	for i, column := range s.Free {
+		row, whole := gram[i*p:][:i+1], all[column*len(s.Design.Kept):]
+		linalg.Project(row, s.images, len(s.Forced), s.image(i))
+		for j, explained := range row {
+			row[j] = s.Scale[i]*s.Scale[j]*whole[s.Free[j]] - explained
+		}
+		s.control.Poll()
+	}
+	linalg.Mirror(gram, p)
+	return gram
+}
+
+// draw sets dst to the forced coefficients given the free ones: b = L⁻ᵀ(L⁻¹Fᵀ(y − Xβ) + σe).
+func (s *factors) draw(dst []float64, rng *random.Rand, beta []float64, sigma float64) {
+	if s == nil {
+		return
+	}
+	for i, value := range s.response {
+		dst[i] = value + sigma*rng.NormFloat64()
+	}
+	for j, coefficient := range beta {
+		if coefficient != 0 {
+			linalg.Axpy(-coefficient, s.image(j), dst)
+		}
+	}
+	linalg.SolveLowerTrans(s.lower, len(dst), len(dst), dst)
+}
+
+// Draw sets dst to the forced coefficients, given the free ones and σ, on the data's own problem.
+func (b *Block) Draw(dst []float64, rng *random.Rand, beta []float64, sigma float64) {
+	b.data.draw(dst, rng, beta, sigma)
+}

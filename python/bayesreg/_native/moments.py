@@ -1,0 +1,32 @@
+"""Sum the moments of rows, and merge moments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ._abi import ffi
+from .calls import call, encode
+from .data import Data, MomentArrays, pointer
+from .memory import require_memory
+
+
+def accumulate(
+    parts: Sequence[Data], cores: int | None = None, progressbar: bool | None = False
+) -> MomentArrays:
+    """Return the moments of all the parts' rows."""
+    columns = parts[0].shape[1]
+    order = columns + 1
+    require_memory(3 * 8 * order**2, f"Moments of {columns:,} columns", "Use fewer.")
+    means, products = np.empty(order), np.empty((order, order))
+    structs = [part.struct() for part in parts]
+    report = call(
+        "bayesreg_moments",
+        ffi.new("bayesreg_data[]", [struct[0] for struct, _ in structs]),
+        len(parts),
+        encode({"cores": cores}),
+        pointer(means),
+        pointer(products),
+        progressbar=progressbar,
+        keep=structs,
+    )
+    return MomentArrays(report["rows"], float(report["total_weight"]), means, products)
