@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bayesreg/core/design"
 	"bayesreg/core/prior"
 )
 
@@ -52,6 +53,10 @@ func others() []Case {
 	shifted := prior.Normal{Mean: []float64{0.4}, DiagonalShrinkage: new(0.3)}
 	zellnerSiow := prior.Normal{WeightPrior: &prior.Gamma{Shape: 0.5, Rate: 0.5}, DiagonalShrinkage: new(0.0)}
 	grouped := prior.SpikeSlab{Always: []int{7}, Groups: [][]int{{0, 1, 2}, {4, 5}}, Inclusion: []float64{0.3}}
+	normal := prior.Normal{}
+	// As in a * b + c, where a has three levels.
+	formula := []design.Term{{Columns: []int{0, 1}}, {Columns: []int{2}}, {Columns: []int{4, 5}, Lower: []int{0, 1}}}
+	even := prior.SpikeSlab{Inclusion: []float64{0.5}}
 	rare := prior.SpikeSlab{Inclusion: []float64{0.02}}
 	return []Case{
 		{Name: "normal.fixed", Prior: fixed, N: 6, P: 3, Thin: 1},
@@ -62,6 +67,8 @@ func others() []Case {
 		{Name: "normal.scan.bernoulli", Prior: prior.Normal{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
 		{Name: "normal.rows.negative_binomial", Prior: prior.Normal{}, Family: "negative_binomial", N: 6, P: 18, Thin: 60},
 		{Name: "normal.moments", Prior: shifted, N: 6, P: 10, NoiseDF: 5, Moments: true},
+		{Name: "normal.forced.wide", Prior: prior.Normal{Always: []int{8, 9}}, N: 8, P: 10, Terms: formula},
+		{Name: "normal.forced.binomial", Prior: prior.Normal{Always: []int{5}}, Family: "binomial", N: 12, P: 6},
 
 		{Name: "spike_slab.enumerated.tall", Prior: prior.SpikeSlab{Slab: fixed}, N: 10, P: 5, Exact: true, Thin: 1},
 		{Name: "spike_slab.enumerated.wide", Prior: prior.SpikeSlab{Slab: fixed}, N: 5, P: 8, Exact: true, Thin: 1},
@@ -74,6 +81,11 @@ func others() []Case {
 		{Name: "spike_slab.sparse", Prior: prior.SpikeSlab{ExpectedSize: new(2.0)}, N: 20, P: 1200, Density: 0.2, Cost: 5},
 		{Name: "spike_slab.grouped", Prior: grouped, N: 12, P: 10, Weighted: true},
 		{Name: "spike_slab.grouped.binomial", Prior: grouped, Family: "binomial", N: 12, P: 10, NoIntercept: true},
+		{Name: "spike_slab.normal", Prior: prior.SpikeSlab{Slab: normal}, N: 8, P: 12},
+		{Name: "spike_slab.normal.bernoulli", Prior: prior.SpikeSlab{Slab: normal, Always: []int{6}}, Family: "bernoulli", N: 20, P: 7, Terms: formula},
+		{Name: "spike_slab.heredity", Prior: even, N: 12, P: 7, Terms: formula},
+		{Name: "spike_slab.weak.student_t", Prior: prior.SpikeSlab{Heredity: "weak", Always: []int{6}}, Family: "student_t", N: 14, P: 7, Terms: formula},
+		{Name: "spike_slab.integrated.heredity", Prior: prior.SpikeSlab{Always: []int{6}}, N: 12, P: 7, Terms: formula, Exact: true, Thin: 1},
 		{Name: "spike_slab.shifted", Prior: prior.SpikeSlab{Slab: shifted}, N: 10, P: 6, NoiseDF: 5},
 		{Name: "spike_slab.zellner_siow", Prior: prior.SpikeSlab{Slab: zellnerSiow}, N: 12, P: 6, NoIntercept: true},
 		{Name: "spike_slab.many_rows.bernoulli", Prior: prior.SpikeSlab{}, Family: "bernoulli", N: 150, P: 4, Cost: 4},
@@ -83,11 +95,14 @@ func others() []Case {
 		{Name: "ssvs.enumerated", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: fixed}, SpikeRatio: new(10.0)}, N: 10, P: 5, Exact: true, Thin: 1},
 		{Name: "ssvs.tail", Prior: prior.SSVS{SpikeSlab: rare}, N: 12, P: 60, Cost: 2},
 		{Name: "ssvs.grouped.student_t", Prior: prior.SSVS{SpikeSlab: grouped, SpikeRatio: new(10.0)}, Family: "student_t", N: 12, P: 10, Weighted: true},
+		{Name: "ssvs.heredity", Prior: prior.SSVS{SpikeSlab: even, SpikeRatio: new(10.0)}, N: 12, P: 7, Terms: formula},
 		{Name: "ssvs.shifted", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}, SpikeRatio: new(10.0)}, N: 10, P: 6, NoiseDF: 5},
 		{Name: "ssvs.shifted.binomial", Prior: prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: shifted}}, Family: "binomial", N: 10, P: 4, Cost: 2},
 		{Name: "ssvs.frequencies", Prior: prior.SSVS{}, Family: "bernoulli", N: 30, P: 4, Repeats: 6, Cost: 2},
 
 		{Name: "lasso.fixed", Prior: prior.Lasso{Penalty: new(2.0)}, N: 10, P: 5, NoIntercept: true},
+		{Name: "lasso.terms", Prior: prior.Lasso{Always: []int{6}}, N: 12, P: 7, Terms: formula, Weighted: true},
+		{Name: "lasso.forced.wide.student_t", Prior: prior.Lasso{Always: []int{28, 29}}, Family: "student_t", N: 10, P: 30, Cost: 2},
 		{Name: "lasso.scan", Prior: prior.Lasso{Shape: new(2.0), Rate: new(1e-4)}, N: 180, P: 200, Cost: 10},
 		{Name: "lasso.scan.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 40, P: 60, Cost: 5},
 		{Name: "lasso.rows.bernoulli", Prior: prior.Lasso{}, Family: "bernoulli", N: 10, P: 30, Cost: 2},
@@ -98,6 +113,8 @@ func others() []Case {
 		{Name: "horseshoe.regularised", Prior: prior.Horseshoe{SlabScale: new(1.0)}, N: 8, P: 12},
 		{Name: "horseshoe.moments", Prior: prior.Horseshoe{}, N: 8, P: 12, Weighted: true, NoIntercept: true, Moments: true},
 		{Name: "horseshoe.automatic", Prior: prior.Horseshoe{}, N: 8, P: 12, Automatic: true, Cost: 4},
+		{Name: "horseshoe.terms", Prior: prior.Horseshoe{Always: []int{39}}, N: 14, P: 40, Terms: formula, Cost: 2},
+		{Name: "horseshoe.terms.binomial", Prior: prior.Horseshoe{Always: []int{6}}, Family: "binomial", N: 14, P: 7, Terms: formula},
 		{Name: "horseshoe.trade", Prior: prior.Horseshoe{}, N: 15, P: 60, Cost: 3},
 		{Name: "horseshoe.trade.gram", Prior: prior.Horseshoe{}, N: 150, P: 120, Cost: 10},
 		{Name: "horseshoe.sparse.bernoulli", Prior: prior.Horseshoe{}, Family: "bernoulli", N: 20, P: 30, Density: 0.2, Cost: 3},

@@ -13,8 +13,8 @@ var faults = []struct {
 	faulty, caughtBy string
 }{
 	{
-		"exponent off by one", site{"spikeslab/weight.go", "w.Shape+float64(columns)/2"},
-		"w.Shape+float64(columns)/2+1", "spike_slab.gaussian.tall",
+		"exponent off by one", site{"spikeslab/scales.go", "twice := float64(columns)*x"},
+		"twice := float64(columns+2)*x", "spike_slab.gaussian.tall",
 	},
 	{
 		"dropped Jacobian", site{"family/stretch.go", "jacobian*logFactor"},
@@ -29,8 +29,8 @@ var faults = []struct {
 		"update(c.rng, c.now.eta)", "lasso.negative_binomial.tall",
 	},
 	{
-		"lost degree of freedom", site{"family/family.go", "noise.DF--"},
-		"noise.DF -= 2", "normal.fixed",
+		"lost degree of freedom", site{"unshrunk/block.go", "b.Freedom--"},
+		"b.Freedom -= 2", "normal.fixed",
 	},
 }
 

@@ -6,6 +6,7 @@
 //
 //   - Where there is a σ, every rank is unchanged by shifting and scaling y, and the flat prior on
 //     (intercept, log σ) is that group's right Haar measure. So any true intercept and σ will do.
+//     The flat priors of forced coefficients extend that group, so any true values will do for those too.
 //   - Elsewhere the intercept is uniform on an interval, and draws outside it are dropped.
 //   - A data set may be turned down for what y alone shows, which leaves its posterior as it is.
 package calibration
@@ -21,6 +22,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"bayesreg/core/design"
 	"bayesreg/core/prior"
 )
 
@@ -30,6 +32,8 @@ type Case struct {
 	Prior  prior.Prior
 	Family string
 	N, P   int
+	// Terms are recoded. Columns keep their own random values, which the prior never looks at.
+	Terms []design.Term
 	// Density is the share of X that is not zero, if X is sparse. Ternary X holds 0, 1 and 2.
 	Density float64
 	Ternary bool
@@ -56,6 +60,7 @@ type model struct {
 	weights, offset []float64
 	means           []float64     // of the columns, or zero without an intercept
 	gram            *mat.SymDense // G, weighted and centred
+	*coding
 }
 
 func newModel(c Case, seed uint64) *model {
@@ -87,6 +92,7 @@ func newModel(c Case, seed uint64) *model {
 		}
 	}
 	m.gram.SymOuterK(1, whitened)
+	m.coding = newCoding(m)
 	return m
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"bayesreg/core/regression"
 )
@@ -35,7 +36,7 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 			}
 		}
 		actual := m.quantities(truth, y)
-		for _, name := range append([]string{"first_coefficient", "signal", "log_likelihood"}, result.Scalars...) {
+		for _, name := range append([]string{"first_coefficient", "last_coefficient", "signal", "log_likelihood"}, result.Scalars...) {
 			ranks[name] = append(ranks[name], m.rank(name, actual, posterior))
 		}
 	}
@@ -47,12 +48,14 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 func (m *model) quantities(p parameters, y []float64) map[string]float64 {
 	var signal, logLikelihood float64
 	for j, beta := range p.beta {
-		signal += beta * beta * m.gram.At(j, j)
+		if !slices.Contains(m.forced, j) || !m.hasSigma() { // with a flat prior, only its error is invariant
+			signal += beta * beta * m.gram.At(j, j)
+		}
 	}
 	for i, y := range y {
 		logLikelihood += m.law(p, i).LogProb(y)
 	}
-	values := map[string]float64{"first_coefficient": p.beta[0], "signal": signal / (p.sigma() * p.sigma()), "log_likelihood": logLikelihood}
+	values := map[string]float64{"first_coefficient": p.beta[0], "last_coefficient": p.beta[m.P-1], "signal": signal / (p.sigma() * p.sigma()), "log_likelihood": logLikelihood}
 	maps.Copy(values, p.scalars)
 	return values
 }

@@ -15,11 +15,17 @@ var algorithms = []struct {
 	site
 	reachedBy string
 }{
-	{"flips", site{"subset/walker.go", "odds, in := w.weigh(term)"}, "spike_slab.gaussian.tall"},
+	{"flips", site{"subset/walker.go", "func (w *Walker) flip(term int) {"}, "spike_slab.gaussian.tall"},
 	{"births", site{"subset/walker.go", "floor := math.Log(float64(living+1)"}, "spike_slab.tail"},
 	{"deaths", site{"subset/walker.go", "term := w.in[chosen-1]"}, "spike_slab.tail"},
 	{"informed swaps", site{"subset/swap.go", "leaver := w.terms.Of[members[i]]"}, "spike_slab.tail"},
 	{"swaps of groups", site{"subset/swap.go", "leaver := w.in[w.rng.IntN(len(w.in))]"}, "spike_slab.grouped"},
+	{"swaps of near-copies", site{"subset/swap.go", "w.Local.SetPrecision(newcomer,"}, "spike_slab.gaussian.wide"},
+	{"jumps between modes", site{"subset/jump.go", "logRatio += w.visit(next)"}, "spike_slab.gaussian.wide"},
+	{"jumps to saturated models", site{"subset/saturated.go", "w.mark(&w.current)"}, "spike_slab.normal"},
+	{"jumps that scale the spikes", site{"subset/jump.go", "w.ScaleBackground(factor)"}, "ssvs.gaussian.wide"},
+	{"local scales of terms", site{"shrinkage/groups.go", "s.updateGroupLocal(s.groups[g])"}, "horseshoe.terms"},
+	{"forced columns by rows", site{"unshrunk/rows.go", "r.inner.Outer(dst, r.whole)"}, "lasso.forced.wide.student_t"},
 	{"continuous spike", site{"spikeslab/continuous.go", "c.drawSpikes(false)"}, "ssvs.gaussian.wide"},
 	{"enumeration", site{"spikeslab/enumerated.go", "func (e *enumerated) Sweep() float64 {"}, "spike_slab.enumerated.wide"},
 	{"enumeration of continuous spikes", site{"spikeslab/enumerated.go", "func (e *enumerated) Sweep() float64 {"}, "ssvs.enumerated"},

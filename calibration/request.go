@@ -18,6 +18,7 @@ const automaticChains, automaticDraws = 3, 101
 func (m *model) request(y []float64, tune int) (regression.Data, regression.Options) {
 	options := regression.Defaults()
 	options.Prior, options.Family, options.Intercept, options.Method = m.Prior, m.Family, !m.NoIntercept, "mcmc"
+	options.Terms = m.Terms
 	options.Options = chain.Options{Chains: 1, Cores: 1, Draws: draws, Tune: &tune, Thin: m.Thin, Seed: m.rng.Uint64()}
 	if m.Automatic {
 		options.Chains, options.Draws, options.Tune, options.Thin = automaticChains, automaticDraws, nil, 0

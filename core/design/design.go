@@ -137,6 +137,9 @@ func begin(source Source, y []float64, options Options) (*Design, error) {
 // Intercept reports whether the design has one.
 func (d *Design) Intercept() bool { return d.options.Intercept }
 
+// Terms returns those that were recoded.
+func (d *Design) Terms() []Term { return d.options.Terms }
+
 // Problem returns a new problem, for one chain, with the data's own weights and response.
 func (d *Design) Problem() linear.Problem {
 	if d.shape.fitsOnGram() {

@@ -52,7 +52,7 @@ func TestBadOutcomesAreRefusedByCauseAndRow(t *testing.T) {
 func TestNoiseFollowsItsDefinition(t *testing.T) {
 	x := design.Dense{Data: []float64{1, 2, 4, 8, 9}, Rows: 5, Cols: 1, RowStride: 1, ColStride: 1}
 	model := must(New("gaussian", Outcome{Y: []float64{3, 1, 4, 1, 5}, Weights: []float64{1, 1, 1, 1, 0}}))
-	d := must(model.Design(x, design.Options{Intercept: true}))
+	d := model.Force(must(model.Design(x, design.Options{Intercept: true})), nil, nil)
 	// y is scaled so that its four rows have a sum of squares of 4, and so a variance of 4/3.
 	for p, want := range map[*NoisePrior]linear.Noise{
 		nil:                       {DF: 3, Squares: 4e-12},

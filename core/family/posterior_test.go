@@ -95,12 +95,18 @@ func must[T any](value T, err error) T {
 func startChain(family string, outcome Outcome, x design.Source, intercept bool, p prior.Prior, seed uint64) (Chain, *design.Design, *prior.Plan) {
 	model := must(New(family, outcome))
 	d := must(model.Design(x, design.Options{Intercept: intercept}))
+	block := model.Force(d, nil, nil)
 	plan := must(p.Plan(prior.Setting{
-		Data: d.Problem, Columns: d.Columns, Kept: d.Kept, Scale: d.Scale, ResponseScale: d.ResponseScale,
-		Noise: must(model.Noise(d, nil)), Gaussian: model.Gaussian, Method: "mcmc",
+		Data: d.Problem, Layout: prior.Layout{Columns: d.Columns}, Kept: d.Kept, Scale: d.Scale, ResponseScale: d.ResponseScale,
+		Noise: must(model.Noise(block, nil)), Gaussian: model.Gaussian, Method: "mcmc",
 	}))
 	rng := random.New(seed, 0)
-	return model.NewChain(d, plan.NewSampler(rng), rng), d, plan
+	return model.NewChain(block, plan.NewSampler(rng), rng, 0), d, plan
+}
+
+func interceptOf(c Chain) float64 {
+	value, _ := c.Unshrunk()
+	return value
 }
 
 func warmUp(c Chain) {
@@ -219,7 +225,7 @@ func (e *example) compare(t *testing.T, p prior.Prior, force func(*logitChain), 
 	for sweep := range batches * length {
 		c.Sweep()
 		state, scale := c.State(), d.ResponseScale
-		b1, b2, alpha := scale*state.Beta[0]/d.Scale[0], scale*state.Beta[1]/d.Scale[1], d.ResponseMean+scale*c.Intercept()
+		b1, b2, alpha := scale*state.Beta[0]/d.Scale[0], scale*state.Beta[1]/d.Scale[1], d.ResponseMean+scale*interceptOf(c)
 		draw := statistics{b1, b2, b1 * b1, b2 * b2, b1 * b2, alpha, alpha * alpha, scale * state.Sigma, 0, want[9], 0, 0, 1}
 		if c.Extra() != 0 {
 			draw[8] = math.Log(c.Extra())

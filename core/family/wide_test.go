@@ -126,7 +126,7 @@ func TestDirectMovesMatchImportanceSamplingOnWideData(t *testing.T) {
 				c.only(&c.plain, c.direct[1], c.direct[1], c.direct[1])
 				got, errors := batchMeans(500, func() ([]float64, float64) {
 					c.Sweep()
-					return wideStatistics(c.Intercept(), c.State().Global, c.State().Beta), 1
+					return wideStatistics(interceptOf(c), c.State().Global, c.State().Beta), 1
 				})
 				for s := range got {
 					if err := math.Hypot(errors[s], wantErrors[s]); !(math.Abs(got[s]-want[s]) <= 4.5*err+1e-9) {

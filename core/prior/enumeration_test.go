@@ -51,7 +51,9 @@ func TestAPerfectFitToAMillionRowsTakesNoSpareColumn(t *testing.T) {
 		y[i] = x[i*columns] + 2*x[i*columns+1]
 	}
 	source := design.Dense{Data: x, Rows: rows, Cols: columns, RowStride: columns, ColStride: 1}
-	result, err := regression.Fit(regression.Data{X: source, Outcome: family.Outcome{Y: y}}, regression.Defaults())
+	options := regression.Defaults()
+	options.Prior = prior.SpikeSlab{Slab: prior.Normal{}}
+	result, err := regression.Fit(regression.Data{X: source, Outcome: family.Outcome{Y: y}}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +64,7 @@ func TestAPerfectFitToAMillionRowsTakesNoSpareColumn(t *testing.T) {
 
 func TestEnumerationIsChosenWhereItIsCheap(t *testing.T) {
 	for columns, want := range map[int]string{6: "enumeration", 14: "collapsed", 40: "collapsed"} {
-		plan, err := prior.SpikeSlab{}.Plan(oracle.NewData(t, 30, columns, 0.5, false).Setting("auto", true))
+		plan, err := prior.SpikeSlab{Slab: prior.Normal{}}.Plan(oracle.NewData(t, 30, columns, 0.5, false).Setting("auto", true))
 		if err != nil || plan.Algorithm != want {
 			t.Errorf("%d columns: %+v, %v", columns, plan, err)
 		}

@@ -8,7 +8,8 @@ import (
 	"bayesreg/core/shrinkage"
 )
 
-// latentSlabScale keeps the posterior mean finite when classes are separated.
+// latentSlabScale keeps the posterior mean finite when classes are separated. It is the scale of a t, and
+// not a bound, since columns that cancel each other need far larger coefficients.
 const latentSlabScale = 2.5
 
 // Horseshoe is βⱼ ~ N(0, σ²τ²λⱼ²), with λⱼ ~ C⁺(0, 1) and τ ~ C⁺(0, GlobalScale)
@@ -18,8 +19,8 @@ type Horseshoe struct {
 	// (Piironen and Vehtari 2017).
 	GlobalScale  *float64 `json:"global_scale"`
 	ExpectedSize *float64 `json:"expected_size"`
-	// SlabScale c regularises the variances: 1/vⱼ = 1/(τ²λⱼ²) + 1/c². By default it is
-	// 2.5 for likelihoods without σ, and otherwise infinite.
+	// SlabScale c regularises the variances: 1/vⱼ = 1/(τ²λⱼ²) + 1/c². By default it is infinite, or
+	// for likelihoods without σ it is learnt, with c² ~ InverseGamma(2, 2·2.5²).
 	SlabScale *float64 `json:"slab_scale"`
 	// Unstandardized puts the prior on the columns as they are, not as scaled to ⟨xⱼ, xⱼ⟩ = n.
 	Unstandardized bool `json:"unstandardized"`
@@ -50,8 +51,9 @@ func (h Horseshoe) Plan(setting Setting) (*Plan, error) {
 		return nil, check.err
 	}
 	return planShrinkage(setting, shrinkage.Config{
-		Local: halfCauchy{}, Spiky: true, Cap: 1 / (slab * slab), Units: units(setting, h.Unstandardized), Report: math.Sqrt,
-		LogPrior: func(logTau2 float64) float64 { return logHalfCauchy(logTau2, scale) },
+		Local: halfCauchy{}, Spiky: true, Cap: 1 / (slab * slab), LearnsCap: setting.Noise.Known && h.SlabScale == nil,
+		Units: units(setting, h.Unstandardized), Report: math.Sqrt,
+		LogPrior: func(logTau2 float64) float64 { return logTau2/2 - math.Log1p(math.Exp(logTau2)/(scale*scale)) },
 	}, "tau", !h.Unstandardized)
 }
 

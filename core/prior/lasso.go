@@ -14,7 +14,7 @@ import (
 type Lasso struct {
 	// If Penalty is nil it is learnt. By default the signal √(2p)/penalty is half-Cauchy, which allows for
 	// any R². If Shape or Rate is set, penalty² ~ Gamma(Shape, Rate), and the other is 1 or 1/(2p).
-	// Without σ, and on standardised columns, it is kept at 0.02 or more, for the reason that a weight is.
+	// Without σ, and on standardised columns, that is kept at 0.02 or more, for the reason that a weight is.
 	Penalty *float64 `json:"penalty"`
 	Shape   *float64 `json:"shape"`
 	Rate    *float64 `json:"rate"`
@@ -34,8 +34,7 @@ func (l Lasso) Plan(setting Setting) (*Plan, error) {
 	var check checker
 	penalty := check.positive("penalty", l.Penalty, 1)
 	shape := check.positive("shape", l.Shape, 1)
-	p := float64(max(len(setting.Kept), 1))
-	rate := check.positive("rate", l.Rate, 1/(2*p))
+	rate := check.positive("rate", l.Rate, 1/(2*float64(max(len(setting.Kept), 1))))
 	if check.err != nil {
 		return nil, check.err
 	}
@@ -43,17 +42,21 @@ func (l Lasso) Plan(setting Setting) (*Plan, error) {
 		Local: exponential{}, Tau2: 1 / (penalty * penalty), Units: units(setting, l.Unstandardized),
 		Report: func(tau2 float64) float64 { return 1 / math.Sqrt(tau2) },
 	}
-	if l.Penalty == nil {
+	// A coefficient's variance is 2τ², so a weight is 1/2τ².
+	if l.Penalty == nil && l.Shape == nil && l.Rate == nil {
+		weight := signalPrior(setting, 0)
+		if l.Unstandardized {
+			weight.Min, weight.Fade = 0, 0
+		}
+		config.LogPrior = func(logTau2 float64) float64 { return weight.LogDensity(-logTau2-math.Ln2, len(setting.Kept)) }
+	} else if l.Penalty == nil {
 		most := math.Inf(1)
 		if setting.Noise.Known && !l.Unstandardized {
-			most = -math.Log(2 * minLatentWeight) // a coefficient's variance is 2τ²
+			most = -math.Log(2 * minLatentWeight)
 		}
 		config.LogPrior = func(logTau2 float64) float64 {
 			if logTau2 > most {
 				return math.Inf(-1)
-			}
-			if l.Shape == nil && l.Rate == nil {
-				return logHalfCauchy(logTau2, 1/math.Sqrt(2*p))
 			}
 			return -shape*logTau2 - rate*math.Exp(-logTau2)
 		}

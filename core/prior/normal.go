@@ -88,9 +88,23 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 		setPrecision(check, &g.slab, n.Precision, setting)
 	} else {
 		g.slab.Diagonal, g.slab.Coupling = slices.Repeat([]float64{1}, len(setting.Kept)), (1-g.diagonal)/float64(rows)
+		for j := 0; g.slab.Coupling != 0 && j < len(setting.Kept); j++ { // Gⱼⱼ is n only on average over a term
+			g.slab.Diagonal[j] = max(g.diagonal+g.slab.Coupling*data.Square(j), subset.RankTolerance)
+		}
 	}
 	g.checkRounding(check, data)
 	return g
+}
+
+// signalPrior returns the default prior on a weight that all the columns share. Without σ it fades out
+// below minLatentWeight, which leaves the coefficients the tails of a t with 3 degrees of freedom.
+func signalPrior(setting Setting, fixed float64) spikeslab.Weight {
+	rows, _ := setting.Data().Dims()
+	weight := spikeslab.Weight{Fixed: fixed, Shape: 0.5, Min: minWeightPerRow * float64(rows), HalfCauchy: true}
+	if setting.Noise.Known {
+		weight.Fade = minLatentWeight
+	}
+	return weight
 }
 
 // config returns the spike-and-slab prior with this slab.
@@ -111,7 +125,9 @@ func (g gaussian) config(setting Setting, terms *subset.Terms) spikeslab.Config 
 func (n Normal) Plan(setting Setting) (*Plan, error) {
 	var check checker
 	g := n.resolve(&check, setting, 1)
-	g.weight.HalfCauchy = n.WeightPrior == nil
+	if n.WeightPrior == nil {
+		g.weight = signalPrior(setting, g.weight.Fixed)
+	}
 	if check.err != nil {
 		return nil, check.err
 	}

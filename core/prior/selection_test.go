@@ -43,7 +43,7 @@ func TestSelectionPriorsMatchEnumeration(t *testing.T) {
 		w           float64
 		exact       oracle.Selection
 	}{
-		{name: "defaults", n: 14, correlation: 0.9, w: 0.5, exact: oracle.Selection{Terms: singles(6), A: 1, B: 3, Shape: 0.5}},
+		{name: "a normal slab", n: 14, correlation: 0.9, w: 0.5, exact: oracle.Selection{Terms: singles(6), A: 1, B: 3, Shape: 0.5}},
 		{name: "p > n", n: 5, correlation: 0.5, w: 0.5, exact: oracle.Selection{Terms: singles(6), A: 1, B: 3, Shape: 0.5}},
 		{
 			name: "known σ cuts off the weight", n: 14, correlation: 0.7, knownSigma: true, w: 0.5,
@@ -82,6 +82,9 @@ func TestSelectionPriorsMatchEnumeration(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			data := oracle.NewData(t, c.n, 6, c.correlation, c.knownSigma)
+			if c.prior.Slab == nil {
+				c.prior.Slab = prior.Normal{}
+			}
 			c.exact.Precision = data.Precision(1, c.w)
 			exact := data.Enumerate(c.exact)
 			t.Run("reversible", func(t *testing.T) { check(t, exact, c.prior, data.Setting("mcmc", false), "collapsed") })

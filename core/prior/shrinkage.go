@@ -1,8 +1,6 @@
 package prior
 
 import (
-	"math"
-
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
 	"bayesreg/core/shrinkage"
@@ -18,11 +16,6 @@ func units(setting Setting, unstandardized bool) []float64 {
 		}
 	}
 	return factors
-}
-
-// logHalfCauchy returns the log density of log τ², up to a constant, if τ ~ C⁺(0, scale).
-func logHalfCauchy(logTau2, scale float64) float64 {
-	return logTau2/2 - math.Log1p(math.Exp(logTau2)/(scale*scale))
 }
 
 // planShrinkage plans a global-local prior, whose hyperparameter has the given name.

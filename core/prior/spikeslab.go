@@ -180,9 +180,15 @@ func (s SpikeSlab) setHeredity(check *checker, terms *subset.Terms, labels []int
 // a model's span alone, but would be singular with them.
 func dropRedundant(labels []int, setting Setting) {
 	data := setting.Data()
+	n, _ := data.Dims()
 	for _, columns := range subset.NewTerms(labels).Columns {
 		if len(columns) > 1 && len(columns) <= subset.MaxSize {
 			gram := linear.Submatrix(data, columns)
+			for k, j := range columns {
+				if data.Square(j) < subset.RankTolerance*float64(n) { // the forced columns span it
+					gram[k*len(columns)+k] = 0
+				}
+			}
 			for _, found := range linalg.Dependences(gram, len(columns), subset.RankTolerance, setting.Control.Poll) {
 				labels[columns[found.Index]] = subset.Never
 			}

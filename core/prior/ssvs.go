@@ -20,7 +20,10 @@ func (s SSVS) Plan(setting Setting) (*Plan, error) {
 	rows, p := setting.Data().Dims()
 	n, vaguest := max(float64(rows), setting.Observations), 1.0
 	if weight := posterior.Weight.Fixed; weight > 0 && p > 0 {
-		vaguest = min(vaguest, weight*slices.Min(posterior.Slab().Diagonal))
+		if s.slab().Precision != nil {
+			weight *= slices.Min(posterior.Slab().Diagonal)
+		}
+		vaguest = min(vaguest, weight)
 	}
 	var check checker
 	ratio := check.positive("spike_ratio", s.SpikeRatio, min(max(n*n, 20*float64(p))/vaguest, largest))

@@ -19,8 +19,8 @@ const (
 	leastResidual = 1e-9
 	// certainShare is the share of yᵀy that makes an effect certain, beside so small a residual.
 	certainShare = 1e-7
-	// roundingShare is the size, relative to y, of a residual that is rounding alone.
-	roundingShare = 1e-13
+	// A residual is rounding alone if its range is within these shares of y's range and of y's size.
+	roundingOfRange, roundingOfSize = 1e-11, 1e-14
 	maxOrigins    = 3
 )
 
@@ -47,7 +47,7 @@ func prepareWithOrigin(data Data, options Options) (*fit, error) {
 		certain = append(certain, columns...)
 		moved, rest := f.moveOrigin(beta)
 		residual := floats.SubTo(make([]float64, len(rest.Y)), rest.Y, rest.Offset)
-		if floats.Max(residual)-floats.Min(residual) < roundingShare*floats.Norm(data.Y, math.Inf(1)) {
+		if span(residual) < roundingOfRange*span(data.Y)+roundingOfSize*floats.Norm(data.Y, math.Inf(1)) {
 			return first, nil
 		}
 		if f, err = prepare(rest, options, certain); err != nil {
@@ -58,6 +58,8 @@ func prepareWithOrigin(data Data, options Options) (*fit, error) {
 	}
 	return f, nil
 }
+
+func span(values []float64) float64 { return floats.Max(values) - floats.Min(values) }
 
 // overwhelming reports whether a sparse fit leaves too small a residual. If so, it returns the user's
 // columns that are certain, and the coefficients of those and the forced ones, on the design's columns.
@@ -70,7 +72,10 @@ func (f *fit) overwhelming() (certain []int, beta []float64, found bool) {
 	}
 	yy, _, _ := f.pilot.Sums()
 	yy = max(yy, f.design.ResponseSquares)
-	if best.Sigma*best.Sigma*float64(f.block.Freedom) > leastResidual*yy {
+	// In very few rows, some of the models of that size would fit so well by chance.
+	size, freedom := float64(len(best.Columns)), float64(f.block.Freedom)
+	logChance := size*math.Log(float64(len(f.block.Free)+1)) + (freedom-size)/2*math.Log(leastResidual)
+	if best.Sigma*best.Sigma*freedom > leastResidual*yy || logChance > math.Log(leastResidual) {
 		return nil, nil, false
 	}
 	free, forced := f.spread(best.Estimate), make([]float64, len(f.block.Forced))

@@ -130,6 +130,9 @@ func (s *searcher) descendFrom(columns []int) {
 
 // keep adds the current model to those found, and reports whether it is the best of them.
 func (s *searcher) keep() bool {
+	if len(s.found) > 0 && len(s.model.Members()) >= int(s.Freedom) { // any y would fit
+		return false
+	}
 	model := s.describe()
 	at := slices.IndexFunc(s.found, func(other Model) bool { return slices.Equal(other.Columns, model.Columns) })
 	if at >= 0 {

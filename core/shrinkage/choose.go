@@ -17,7 +17,8 @@ func (s *Sampler) scanWork() float64 {
 // choose picks the moves of a sweep.
 func (s *Sampler) choose() {
 	if s.information = s.rows; len(s.Units) > 0 {
-		s.information = s.fit.Problem.Square(len(s.Units)/2) + 1e-100
+		problem, p := s.fit.Problem, len(s.Units)
+		s.information = (problem.Square(0)+problem.Square(p/2)+problem.Square(p-1))/3 + 1e-100
 	}
 	s.rescale.tune()
 	_, byRows, blockWork := blockShape(s.fit.Problem)
@@ -48,6 +49,9 @@ func (s *Sampler) choose() {
 	}
 	if s.groups != nil {
 		s.moves = append(s.moves, s.updateGroups)
+	}
+	if s.LearnsCap {
+		s.moves = append(s.moves, s.updateCap)
 	}
 	if s.block.farMode {
 		s.moves = append(s.moves, s.sometimes(min(0.5, 1/scans), s.block.jumpFar))

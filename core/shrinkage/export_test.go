@@ -1,13 +1,19 @@
 package shrinkage
 
-// Force makes a sweep of the scan, which alone reaches every λⱼ, and the named moves.
+// Force makes a sweep of the scan, and what else it takes to reach every λⱼ and c, and the named moves.
 func (s *Sampler) Force(names ...string) {
 	moves := map[string]func(bool){"recentre": s.recentre, "rescale": s.rescale.move, "locals": s.updateLocals, "block": s.block.move}
 	if s.Spiky {
 		s.trade.tune()
 		moves["trade"] = s.trade.move
 	}
-	s.moves = []func(bool){s.scan}
+	moves["far"], s.moves = s.block.jumpFar, []func(bool){s.scan}
+	if s.groups != nil {
+		s.moves = append(s.moves, s.updateGroups)
+	}
+	if s.LearnsCap {
+		s.moves = append(s.moves, s.updateCap)
+	}
 	for _, name := range names {
 		s.moves = append(s.moves, moves[name])
 	}

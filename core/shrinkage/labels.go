@@ -55,7 +55,7 @@ func (l *labels) draw() bool {
 		if odds *= 1 + scale*unit*l.lambda2[j]; odds > 1 {
 			for k := j; k < j+int(l.sizes[j]); k++ {
 				l.large = append(l.large, k)
-				l.model.Slab.Diagonal[k] = 1 / l.variance(k, l.tau2*l.lambda2[k])
+				l.model.Slab.Diagonal[k] = 1 / (l.model.Weight * l.variance(k, l.tau2*l.lambda2[k]))
 			}
 			odds = l.rng.Float64()
 		}

@@ -3,6 +3,7 @@ package shrinkage
 import (
 	"math"
 
+	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 )
 
@@ -24,6 +25,9 @@ func (s *Sampler) Start(at linear.Estimate) {
 	if s.sigma = at.Sigma; !s.Spiky {
 		s.tau2 = max(s.tau2, s.suitedTau2(at))
 		return
+	}
+	if s.LearnsCap {
+		s.Cap = s.estimateCap(len(at.Beta), linalg.Dot(at.Beta, at.Beta))
 	}
 	for i, j := range at.Columns {
 		s.fit.Beta[j] = at.Beta[i]
@@ -48,11 +52,7 @@ func (s *Sampler) suitedTau2(at linear.Estimate) (tau2 float64) {
 func (s *Sampler) farthestLogTau2() (logTau2 float64, found bool) {
 	farthest := 0.0
 	for _, at := range s.Starts {
-		squares := 0.0
-		for _, beta := range at.Beta {
-			squares += beta * beta
-		}
-		if squares > cancelling && s.LogPrior != nil && !s.Spiky {
+		if linalg.Dot(at.Beta, at.Beta) > cancelling && s.LogPrior != nil && !s.Spiky {
 			farthest = max(farthest, s.suitedTau2(at))
 		}
 	}

@@ -10,26 +10,29 @@ import (
 // Save implements linear.Proposer.
 func (s *Sampler) Save() {
 	s.saved = linear.State{Beta: append(s.saved.Beta[:0], s.fit.Beta...), Sigma: s.sigma, Global: s.tau2}
-	s.savedLambda2 = append(s.savedLambda2[:0], s.lambda2...)
+	s.savedLambda2, s.savedCap = append(s.savedLambda2[:0], s.lambda2...), s.Cap
 }
 
 // Restore implements linear.Proposer.
 func (s *Sampler) Restore() {
 	copy(s.fit.Beta, s.saved.Beta)
 	copy(s.lambda2, s.savedLambda2)
-	s.sigma, s.tau2, s.reported = s.saved.Sigma, s.saved.Global, false
+	s.sigma, s.tau2, s.Cap, s.reported = s.saved.Sigma, s.saved.Global, s.savedCap, false
 }
 
 // Stretched implements linear.Proposer.
 func (s *Sampler) Stretched() []float64 { return s.fit.Beta }
 
-// PriceStretch implements linear.Proposer. A learnt τ is multiplied by factor.
+// PriceStretch implements linear.Proposer. A learnt τ, and c, is multiplied by factor.
 func (s *Sampler) PriceStretch(factor float64) float64 {
 	change, tau2 := 0.0, s.tau2
 	if s.LogPrior != nil {
 		tau2 *= factor * factor
 		if change = s.LogPrior(math.Log(tau2)) - s.LogPrior(math.Log(s.tau2)); s.Cap == 0 {
 			return change
+		}
+		if s.LearnsCap {
+			return change + s.capPrior(s.Cap/(factor*factor)) - s.capPrior(s.Cap)
 		}
 	}
 	// Each standardised coefficient βⱼ/σ√vⱼ has its square multiplied by ratio.
@@ -49,6 +52,9 @@ func (s *Sampler) Stretch(factor float64) {
 	if s.reported = false; s.LogPrior != nil {
 		s.tau2 *= factor * factor
 	}
+	if s.LearnsCap {
+		s.Cap /= factor * factor
+	}
 }
 
 // Conditional implements linear.Diagonal.
@@ -56,15 +62,12 @@ func (s *Sampler) Conditional() linear.Conditional {
 	c := &s.conditional
 	if c.Scaled == nil {
 		c.Scaled, c.Fixed, c.Spiky = make([]float64, len(s.Units)), make([]float64, len(s.Units)), s.Spiky
-		for j, unit := range s.Units {
-			c.Fixed[j] = s.Cap / unit
-		}
 		if s.LogPrior != nil {
 			c.LogPrior = func(logTau float64) float64 { return s.LogPrior(2 * logTau) }
 		}
 	}
 	for j, unit := range s.Units {
-		c.Scaled[j] = 1 / (unit * s.lambda2[j])
+		c.Scaled[j], c.Fixed[j] = 1/(unit*s.lambda2[j]), s.Cap/unit
 	}
 	c.LogScale = math.Log(s.tau2) / 2
 	return *c

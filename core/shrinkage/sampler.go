@@ -7,7 +7,7 @@
 //   - rescale moves τ and σ with the small coefficients, the large ones integrated out;
 //   - trade changes which coefficients are large;
 //   - block updates τ and σ with all of β integrated out;
-//   - updateGroups moves the λ that the columns of one term share.
+//   - updateGroups moves the λ that the columns of one term share, and updateCap a learnt c.
 package shrinkage
 
 import (
@@ -35,7 +35,9 @@ type Config struct {
 	LogPrior func(logTau2 float64) float64
 	Tau2     float64
 	// Cap is 1/c² in a spiky prior's regularised variance 1/vⱼ = 1/(τ²λⱼ²) + 1/c².
-	Cap float64
+	// If LearnsCap, which needs a known σ, this is its prior mean.
+	Cap       float64
+	LearnsCap bool
 	// Units multiplies each vⱼ: the squared scale of a column whose prior is not standardised.
 	Units []float64
 	// Report turns τ² into State.Global.
@@ -64,6 +66,9 @@ type Sampler struct {
 	groups  [][]int // the terms with several columns
 	scratch []float64
 
+	meanCap, savedCap float64
+	capEvidence       capEvidence
+
 	moves   []func(backward bool)
 	rescale rescaleMove
 	trade   *tradeMove
@@ -81,7 +86,7 @@ type Sampler struct {
 func NewSampler(config Config, rng *random.Rand) *Sampler {
 	p := len(config.Units)
 	s := &Sampler{
-		Config: config, rng: rng, fit: linear.Fit{Beta: make([]float64, p)}, tau2: config.Tau2, sigma: 1,
+		Config: config, rng: rng, fit: linear.Fit{Beta: make([]float64, p)}, tau2: config.Tau2, sigma: 1, meanCap: config.Cap,
 		lambda2: slices.Repeat([]float64{1}, p), shrinkageSum: make([]float64, p),
 	}
 	s.state.Shrinkage = make([]float64, p)

@@ -3,6 +3,7 @@ package shrinkage
 import (
 	"math"
 
+	"bayesreg/core/linalg"
 	"bayesreg/core/subset"
 )
 
@@ -20,12 +21,15 @@ const (
 // pair, and a log-logistic around the typical large variance. Given them, the labels follow a
 // point-mass spike for β − s, with response y − Xs. A proposal from the prior would offer
 // a term a large variance only about once in p sweeps.
+//
+// A learnt Cap is the model's Weight, so that jumps between modes move it too.
 type tradeMove struct {
 	labels
 	walker       *subset.Walker
 	largeLambda2 []float64 // by term
 	shifted      []float64 // −s
 	pinned       []float64 // by term: ±Inf if its label cannot change, else 0
+	squares      float64   // Σ sⱼ²/vⱼ
 	typical      float64   // the pseudo-prior's median variance
 	logLarge     average
 	mostTerms    int
@@ -34,7 +38,9 @@ type tradeMove struct {
 func newTradeMove(s *Sampler) *tradeMove {
 	p := len(s.Units)
 	t := &tradeMove{labels: newLabels(s), largeLambda2: make([]float64, p), shifted: make([]float64, p), pinned: make([]float64, p)}
-	t.walker = subset.NewWalker(t.model, s.Terms, subset.Prior{LogOdds: t.logOdds, Scales: t, Local: t, Starts: s.Starts}, s.rng)
+	t.walker = subset.NewWalker(t.model, s.Terms, subset.Prior{
+		LogOdds: t.logOdds, Scales: t, Local: t, Starts: s.Starts, ScaleBackground: t.scaleSmall,
+	}, s.rng)
 	return t
 }
 
@@ -69,8 +75,15 @@ func (t *tradeMove) Precision(term int) float64 {
 func (t *tradeMove) SetPrecision(term int, precision float64) {
 	columns := t.Terms.Columns[term]
 	t.largeLambda2[term] = 1 / (t.Units[columns[0]] * t.tau2 * precision)
+	t.followWeight()
 	for _, j := range columns {
-		t.model.Slab.Diagonal[j] = 1 / t.variance(j, t.tau2*t.largeLambda2[term])
+		t.model.Slab.Diagonal[j] = 1 / (t.model.Weight * t.variance(j, t.tau2*t.largeLambda2[term]))
+	}
+}
+
+func (t *tradeMove) followWeight() {
+	if t.LearnsCap {
+		t.Cap = t.model.Weight
 	}
 }
 
@@ -82,6 +95,10 @@ func (t *tradeMove) Refresh(term int) {
 
 // LogDensity implements subset.Scales.
 func (t *tradeMove) LogDensity(terms []int) (sum float64) {
+	if t.LearnsCap {
+		t.capEvidence.gather(t.Sampler)
+		sum = t.capEvidence.logDensity(t.Sampler, t.model.Weight)
+	}
 	for _, term := range terms {
 		sum += math.Log(t.pseudoPrior(1 / t.Precision(term)))
 	}
@@ -92,6 +109,9 @@ func (t *tradeMove) LogDensity(terms []int) (sum float64) {
 // is about their sum of squares over k + 1.
 func (t *tradeMove) Estimate(terms []int) {
 	beta, sigma := t.model.Estimate()
+	if t.model.Weight = 1; t.LearnsCap {
+		t.model.Weight = t.estimateCap(len(beta), linalg.Dot(beta, beta))
+	}
 	for _, term := range terms {
 		columns := t.Terms.Columns[term]
 		t.SetPrecision(term, 1/(t.threshold+t.model.Squares(beta, columns)/(sigma*sigma*float64(len(columns)+1))))
@@ -100,7 +120,8 @@ func (t *tradeMove) Estimate(terms []int) {
 
 // complete draws the small pairs of the large terms. It leaves all small pairs in lambda2 and the fit.
 func (t *tradeMove) complete() {
-	squares, limit := 0.0, farOut*t.threshold/t.tau2
+	limit := farOut * t.threshold / t.tau2
+	t.squares = 0
 	for term, columns := range t.Terms.Columns {
 		first := columns[0]
 		in := t.model.Has(first)
@@ -123,15 +144,26 @@ func (t *tradeMove) complete() {
 				t.fit.Set(j, t.sigma*math.Sqrt(variance)*t.rng.NormFloat64())
 			}
 			t.shifted[j] = -t.fit.Beta[j]
-			squares += t.shifted[j] * t.shifted[j] / variance
+			t.squares += t.shifted[j] * t.shifted[j] / variance
 		}
 	}
-	t.model.Shift(t.shifted, t.Noise.Given(len(t.Units), squares))
+	t.model.Shift(t.shifted, t.Noise.Given(len(t.Units), t.squares))
 	t.work += 8 * float64(len(t.Units))
+}
+
+// scaleSmall multiplies every sⱼ by factor.
+func (t *tradeMove) scaleSmall(factor float64) {
+	t.fit.Scale(factor)
+	linalg.Scale(factor, t.shifted)
+	t.squares *= factor * factor
+	t.model.Shift(t.shifted, t.Noise.Given(len(t.Units), t.squares))
 }
 
 // givenBoth calls step while each term has both a small pair and a large variance.
 func (t *tradeMove) givenBoth(step func()) {
+	if t.LearnsCap {
+		t.model.Weight = t.Cap
+	}
 	if !t.draw() {
 		return
 	}
@@ -140,6 +172,7 @@ func (t *tradeMove) givenBoth(step func()) {
 	}
 	t.complete()
 	step()
+	t.followWeight()
 	t.sigma = t.model.DrawSigma(t.rng)
 	for _, term := range t.walker.In() {
 		t.setLocal(t.Terms.Columns[term][0], t.largeLambda2[term])

@@ -34,6 +34,10 @@ func (p *Posterior) NewContinuous(rng *random.Rand, ratio float64) *Continuous {
 	for j, precision := range slab.model.Slab.Diagonal {
 		c.variance[j] = 1 / (ratio * slab.model.Weight * precision)
 	}
+	slab.walker.ScaleBackground = func(factor float64) {
+		c.fit.Scale(factor)
+		c.shiftBySpikes()
+	}
 	return c
 }
 

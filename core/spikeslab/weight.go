@@ -15,10 +15,11 @@ type Weight struct {
 	Shape, Rate float64
 	// Narrowing is 1 if it is not set.
 	Narrowing float64
-	Min         float64
+	Min       float64
 	// HalfCauchy replaces the Gamma: the signal √(d/weight) is then half-Cauchy. It is only for
-	// models that hold every column.
+	// models that hold every column. Its density is multiplied by weight/(weight + Fade).
 	HalfCauchy bool
+	Fade       float64
 }
 
 // RateAt returns the Gamma's rate in a model of that many columns.
@@ -36,7 +37,7 @@ func (w Weight) LogDensity(logWeight float64, columns int) float64 {
 		return math.Inf(-1)
 	}
 	if w.HalfCauchy {
-		return logWeight/2 - math.Log1p(weight/float64(max(columns, 1)))
+		return logWeight/2 - math.Log1p(weight/float64(max(columns, 1))) - math.Log1p(w.Fade/weight)
 	}
 	return w.Shape*logWeight - w.RateAt(columns)*weight
 }
@@ -53,5 +54,9 @@ func (w Weight) draw(rng *random.Rand, current float64, columns int, energy floa
 		rate = rng.ExpFloat64() / (float64(max(columns, 1)) + current)
 	}
 	rate += energy / 2
-	return max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, w.Min)
+	next := max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, w.Min)
+	if w.Fade > 0 && rng.Float64()*(1+w.Fade/next) > 1+w.Fade/current {
+		return current
+	}
+	return next
 }

@@ -84,11 +84,20 @@ func (m *Model) border(k, j int) (image []float64, pivot float64) {
 	return image, max(corner-linalg.Dot(image, image), roundingFloor*corner)
 }
 
-// borderPrior is border for P at weight 1.
-func (m *Model) borderPrior(k, j int) (image []float64, pivot float64) {
+// borderPrior is border for P at weight 1. It reports too whether the members span column j there.
+func (m *Model) borderPrior(k, j int) (image []float64, pivot float64, spanned bool) {
 	image = m.next.priorImage[:k]
 	m.prior.apply(image, m.coupled[k*m.stride:][:k])
-	return image, m.Slab.Diagonal[j] - linalg.Dot(image, image)
+	corner := m.Slab.Diagonal[j]
+	pivot = corner - linalg.Dot(image, image)
+	least := RankTolerance * corner
+	if pivot < corner/100 {
+		// The pivot's rounding grows with the square of the column's slopes on the members.
+		slopes := m.spare[:k]
+		m.prior.applyTrans(slopes, image)
+		least = max(least, 10*roundingFloor*corner*linalg.Dot(slopes, slopes))
+	}
+	return image, max(pivot, least), pivot < least
 }
 
 // pullOn sets dst = z + T·(step times the off-diagonal part of row i of P): z once the mean
@@ -146,10 +155,10 @@ func (m *Model) PriceAdd(j int, floor float64) float64 {
 	}
 	next.priorPivot = m.Slab.Diagonal[j]
 	if m.Slab.Coupling != 0 {
-		_, next.priorPivot = m.borderPrior(k, j)
+		var spanned bool
+		_, next.priorPivot, spanned = m.borderPrior(k, j)
 		m.spend(k, 1)
-		if next.priorPivot < RankTolerance*m.Slab.Diagonal[j] {
-			next.priorPivot = RankTolerance * m.Slab.Diagonal[j]
+		if spanned {
 			return math.Inf(-1)
 		}
 	}

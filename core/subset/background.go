@@ -15,6 +15,16 @@ func (m *Model) Shift(mean []float64, noise linear.Noise) {
 	m.Respond()
 }
 
+// ownNoise returns the root of R without the background, which depends on the members alone.
+func (m *Model) ownNoise() float64 {
+	mean := m.Slab.Mean
+	m.Slab.Mean, m.Background = nil, false
+	m.Respond()
+	squares := max(m.residual, 0) + RankTolerance*m.total
+	m.Shift(mean, m.Noise)
+	return math.Sqrt(squares)
+}
+
 // Scaling is R as a function of a factor c on the running fit f: the response is y − cf.
 type Scaling struct{ yy, yf, ff float64 }
 

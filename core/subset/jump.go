@@ -28,11 +28,16 @@ type modeJump [2]point
 
 // here sets dst to the current point. It factors the model afresh.
 func (w *Walker) here(dst *point) {
+	w.mark(dst)
+	dst.logMass = w.model.LogEvidence() + w.logPrior()
+}
+
+// mark is here, without the point's logMass.
+func (w *Walker) mark(dst *point) {
 	dst.terms, dst.precisions, dst.weight = append(dst.terms[:0], w.in...), dst.precisions[:0], w.model.Weight
 	for i := 0; w.Local != nil && i < len(w.in); i++ {
 		dst.precisions = append(dst.precisions, w.Local.Precision(w.in[i]))
 	}
-	dst.logMass = w.model.LogEvidence() + w.logPrior()
 }
 
 // visit moves to a point, and returns its log posterior density.
@@ -101,6 +106,7 @@ func (w *Walker) jump() {
 	logRatio := -math.Log(w.chance(from, to) / total)
 	current, next := &w.current, &w.proposed
 	w.here(current)
+	noise := w.noiseToFollow()
 	next.terms, next.precisions, next.weight = next.terms[:0], next.precisions[:0], current.weight*to.weight/from.weight
 	for i, term := range current.terms {
 		leaving := slices.Index(from.terms, term)
@@ -123,9 +129,36 @@ func (w *Walker) jump() {
 	}
 	logRatio += w.visit(next) - current.logMass
 	_, _, total = w.chooseJump(1)
-	if !w.rng.Accept(logRatio + math.Log(w.chance(to, from)/total)) {
-		w.visit(current)
+	w.decide(logRatio+math.Log(w.chance(to, from)/total), noise)
+}
+
+// Each coefficient of a background tells of σ as a row of data does, which would bar a jump that changes σ
+// much. So half of the jumps multiply those coefficients by the ratio of the two models' own noise.
+
+// noiseToFollow returns the model's own noise if the background is to follow it, and otherwise 0.
+func (w *Walker) noiseToFollow() float64 {
+	if w.ScaleBackground == nil || w.model.Noise.Known || w.rng.Coin() {
+		return 0
 	}
+	return w.model.ownNoise()
+}
+
+// decide accepts the jump that has been made from w.current, whose noiseToFollow is given, or else returns there.
+func (w *Walker) decide(logRatio, noise float64) {
+	m, factor := w.model, 1.0
+	if noise > 0 && logRatio > math.Inf(-1) {
+		factor = m.ownNoise() / noise
+		logRatio += float64(len(m.slots))*math.Log(factor) - m.Noise.LogLikelihood(m.residual)
+		w.ScaleBackground(factor)
+		logRatio += m.Noise.LogLikelihood(m.residual)
+	}
+	if w.rng.Accept(logRatio) {
+		return
+	}
+	if factor != 1 {
+		w.ScaleBackground(1 / factor)
+	}
+	w.visit(&w.current)
 }
 
 // add appends entry i of another point.
@@ -181,6 +214,10 @@ func (j *modeJump) size() int {
 	return size
 }
 
+func sameTerms(a, b []int) bool {
+	return len(a) == len(b) && !slices.ContainsFunc(a, func(term int) bool { return !slices.Contains(b, term) })
+}
+
 // learn keeps a jump that flips and swaps cannot make, in place of any between the same terms.
 func (w *Walker) learn(jump modeJump) {
 	// A swap draws its newcomer's precision from the prior, which seldom suits a large effect.
@@ -188,9 +225,7 @@ func (w *Walker) learn(jump modeJump) {
 	if swap := len(jump[0].terms) == 1 && jump.size() == 2; jump.size() < 2 || swap && !large && !w.terms.grouped {
 		return
 	}
-	same := func(a, b *point) bool {
-		return len(a.terms) == len(b.terms) && !slices.ContainsFunc(a.terms, func(term int) bool { return !slices.Contains(b.terms, term) })
-	}
+	same := func(a, b *point) bool { return sameTerms(a.terms, b.terms) }
 	w.jumps = slices.DeleteFunc(w.jumps, func(old modeJump) bool {
 		return same(&old[0], &jump[0]) && same(&old[1], &jump[1]) || same(&old[0], &jump[1]) && same(&old[1], &jump[0])
 	})

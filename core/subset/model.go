@@ -146,9 +146,9 @@ func (m *Model) factor() (logRatio float64) {
 		m.posterior.push(image, pivot)
 		priorPivot := m.Slab.Diagonal[j]
 		if withPrior {
-			least := RankTolerance * priorPivot
-			image, priorPivot = m.borderPrior(i, j)
-			m.singular, priorPivot = m.singular || priorPivot < least, max(priorPivot, least)
+			var spanned bool
+			image, priorPivot, spanned = m.borderPrior(i, j)
+			m.singular = m.singular || spanned
 			m.prior.push(image, priorPivot)
 		}
 		ratio.Times(min(m.Weight*priorPivot/pivot, 1))

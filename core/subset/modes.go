@@ -37,15 +37,16 @@ func (w *Walker) findModes(work float64) {
 	home := new(point)
 	w.here(home)
 	s := modeSearch{w, []*point{home}, home}
-	for _, mode := range w.modes {
-		s.try(mode.terms, mode)
-	}
 	for _, start := range w.Starts {
 		terms := w.terms.Holding(start.Columns)
 		s.try(terms, nil)
 		s.tryBesideHome(terms)
 	}
 	if w.Starts != nil && len(w.terms.Columns) <= restartTerms {
+		// Restarts find modes by chance, so those of the last search are kept.
+		for _, mode := range w.modes {
+			s.try(mode.terms, mode)
+		}
 		s.restartAtRandom()
 	}
 	s.exploreHome(w.model.work + work)
@@ -67,7 +68,7 @@ func (s *modeSearch) try(terms []int, earlier *point) bool {
 	case earlier != nil:
 		from = *earlier
 	case s.Local != nil:
-		from.precisions = slices.Repeat([]float64{flatPrecision}, len(terms))
+		from.weight, from.precisions = flatPrecision, slices.Repeat([]float64{flatPrecision}, len(terms))
 	case s.Scales != nil:
 		from.weight = flatPrecision
 	}
@@ -178,10 +179,7 @@ func (s *modeSearch) link() {
 			s.learn(between(s.modes[k], mode))
 		}
 	}
-	// Among few terms, restarts find modes by chance, so the best are remembered.
-	if len(s.terms.Columns) <= restartTerms && s.Starts != nil {
-		s.Walker.modes = s.modes[:min(len(s.modes), linkedModes)]
-	}
+	s.Walker.modes = s.modes[:min(len(s.modes), linkedModes)]
 }
 
 // remove takes a term out, with those that need it.

@@ -19,6 +19,7 @@ type plan struct {
 	births, swapIn   random.Alias
 	tailMoves, swaps int // in each pass
 	passes           int
+	saturated        int     // the most terms in a random model, or 0 for no such jumps
 	jumpChance       float64 // of trying one, in each pass
 }
 
@@ -57,7 +58,9 @@ func (w *Walker) Tune(otherWork float64) {
 		before := w.model.work
 		w.Load(w.model.problem, w.model.members)
 		w.plan.jumpChance = min(1, (w.tally.work/(w.tally.passes+1)+otherWork)/(6*(w.model.work-before)+1))
-		w.findModes(w.tally.work / 2)
+		if w.findModes(w.tally.work / 2); w.modes != nil {
+			w.plan.saturated = w.largestSaturated()
+		}
 	}
 	clear(w.tally.terms)
 	w.tally, w.tuned = tally{terms: w.tally.terms}, true

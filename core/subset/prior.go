@@ -10,6 +10,8 @@ type Prior struct {
 	// Scales is nil if the slab is fixed, and Local is nil unless each term has a scale of its own.
 	Scales Scales
 	Local  Local
+	// ScaleBackground multiplies the s of [Model.Shift] by a factor, and shifts again. It is nil if there is no s.
+	ScaleBackground func(factor float64)
 	// Starts are estimates near which the posterior may have a mode. If there are none, the
 	// walker looks for modes only near its own.
 	Starts []linear.Estimate

@@ -79,7 +79,7 @@ func (w *Walker) pass(backward bool) {
 
 // moveAtRandom makes the births, deaths, swaps and jumps of one pass, in random order.
 func (w *Walker) moveAtRandom() {
-	moves := w.plan.tailMoves + w.plan.swaps + min(len(w.jumps), 1)
+	moves := w.plan.tailMoves + w.plan.swaps + min(len(w.jumps)+w.plan.saturated, 1)
 	for range moves {
 		before := w.model.work
 		switch move := w.rng.IntN(moves); {
@@ -87,7 +87,10 @@ func (w *Walker) moveAtRandom() {
 			w.tally.swaps.add(w.swap(), w.model.work-before)
 		case move < w.plan.swaps+w.plan.tailMoves:
 			w.tally.tail.add(w.birthOrDeath(), w.model.work-before)
-		case w.rng.Float64() < w.plan.jumpChance:
+		case w.rng.Float64() >= w.plan.jumpChance:
+		case w.plan.saturated > 0 && w.rng.Coin():
+			w.jumpSaturated()
+		default:
 			w.jump()
 		}
 	}

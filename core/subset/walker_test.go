@@ -13,9 +13,7 @@ import (
 
 const chance = 0.3
 
-type independent struct{}
-
-func (independent) LogOdds(_, _, _ int) float64 { return math.Log(chance / (1 - chance)) }
+var independent = subset.Prior{LogOdds: func(_, _, _ int) float64 { return math.Log(chance / (1 - chance)) }}
 
 // sampler is the least that makes a Walker a linear.Sampler. It never factors afresh.
 type sampler struct {
@@ -29,7 +27,7 @@ func newSampler(data *oracle.Data, labels []int, mean []float64) *sampler {
 	s := &sampler{terms: subset.NewTerms(labels), rng: random.New(1, 0)}
 	slab := subset.Slab{Diagonal: slices.Repeat([]float64{1}, data.P), Coupling: 0.5 / float64(data.N), Mean: mean}
 	s.model = subset.NewModel(slab, data.Noise, nil)
-	s.Walker = subset.NewWalker(s.model, s.terms, independent{}, s.rng)
+	s.Walker = subset.NewWalker(s.model, s.terms, independent, s.rng)
 	return s
 }
 

@@ -36,6 +36,7 @@ type Block struct {
 	// Forced and Free are columns of the design's Problem. A column that the forced ones span is neither.
 	Forced, Free []int
 	// Scale multiplies each free column, so that what it adds to the forced ones has ⟨xⱼ, xⱼ⟩ = n.
+	// The columns of a recoded term share one factor, and have that on average.
 	Scale []float64
 	// Freedom is the noise's degrees of freedom: the rows, less one for each flat prior, the intercept's too.
 	Freedom int
@@ -107,18 +108,32 @@ func (b *Block) choosePrior(gram []float64) prior {
 	return p
 }
 
-// standardize scales the free columns, and drops those that add nothing.
+// standardize scales the free columns, and drops the terms that add nothing.
 func (b *Block) standardize(problem linear.Problem) {
 	n, f, kept := float64(b.Design.N), len(b.Forced), 0
+	left := make([]float64, len(b.Design.Kept))
 	for k, j := range b.Free {
 		image := b.data.image(k)
-		if left := problem.Square(j) - linalg.Dot(image, image); left > spannedShare*n {
-			b.Free[kept], b.Scale[kept] = j, math.Sqrt(n/left)
+		left[j] = problem.Square(j) - linalg.Dot(image, image)
+		b.control.Poll()
+	}
+	for _, term := range b.Design.Terms() {
+		places, mean := b.Design.Places(term.Columns), 0.0
+		for _, j := range places {
+			mean += left[j] / float64(len(places))
+		}
+		for _, j := range places {
+			left[j] = mean
+		}
+	}
+	for k, j := range b.Free {
+		if left[j] > spannedShare*n {
+			image := b.data.image(k)
+			b.Free[kept], b.Scale[kept] = j, math.Sqrt(n/left[j])
 			linalg.Scale(b.Scale[kept], image)
 			copy(b.data.images[kept*f:], image)
 			kept++
 		}
-		b.control.Poll()
 	}
 	b.Free, b.Scale = b.Free[:kept], b.Scale[:kept]
 }

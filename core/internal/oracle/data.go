@@ -70,9 +70,13 @@ func whiten(values, weights []float64) []float64 {
 }
 
 // Setting returns what a prior is told of these data. Unless gaussian, its sampler is a linear.Proposer.
+// The start, of two columns that cancel, turns on every move between modes.
 func (d *Data) Setting(method string, gaussian bool) prior.Setting {
 	return prior.Setting{
 		Data: d.design.Problem, Layout: prior.Layout{Columns: d.P}, Kept: d.design.Kept, Scale: d.design.Scale, ResponseScale: 1,
+		Starts: func() []linear.Estimate {
+			return []linear.Estimate{{Columns: []int{0, 1}, Beta: []float64{4, -4}, Sigma: 1}}
+		},
 		Noise: d.Noise, Gaussian: gaussian, Method: method, Draws: 4000, Cores: 1,
 	}
 }
