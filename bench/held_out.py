@@ -29,7 +29,12 @@ CASES = [
     ("modeldata", "meats", "fat ~ . - water - protein", "gaussian"),
     ("MASS", "Pima.te", "type ~ .", "bernoulli"),
     ("MASS", "birthwt", "low ~ age + lwt + C(race) + smoke + ptl + ht + ui + ftv", "bernoulli"),
-    ("ISLR", "OJ", "Purchase ~ PriceCH + PriceMM + DiscCH + DiscMM + LoyalCH + Store7", "bernoulli"),
+    (
+        "ISLR",
+        "OJ",
+        "Purchase ~ PriceCH + PriceMM + DiscCH + DiscMM + LoyalCH + Store7",
+        "bernoulli",
+    ),
     ("MASS", "quine", "Days ~ (Eth + Sex + Age + Lrn)**2", "negative_binomial"),
 ]
 

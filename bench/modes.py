@@ -73,7 +73,8 @@ def main() -> None:
             continue  # with more columns, their posteriors do not favour the signal
         start = time.process_time()
         results = [
-            finds(design, (PRIORS | DENSE_PRIORS)[prior], family, seed) for seed in range(int(seeds))
+            finds(design, (PRIORS | DENSE_PRIORS)[prior], family, seed)
+            for seed in range(int(seeds))
         ]
         found, converged = np.sum(results, axis=0)
         print(

@@ -41,3 +41,18 @@ def test_a_huge_effect_does_not_hide_a_small_one(rng, prior):
     assert table.loc["x1", "mean"] == pytest.approx(0.02, abs=0.004)
     assert table.loc["x1", "hdi_low"] > 0.01
     assert table.loc["sigma", "mean"] == pytest.approx(0.01, rel=0.3)
+
+
+@pytest.mark.parametrize("always", [[], [0]], ids=["free", "forced"])
+def test_a_large_effect_leaves_modest_ones_their_probability(rng, always):
+    X, noise = rng.normal(size=(8, 300, 40)), rng.normal(size=(8, 300))
+
+    def inclusion(large):
+        y = large * X[..., 0] + 0.2 * X[..., 1:5].sum(axis=-1) + noise
+        fits = (
+            br.fit(*data, prior=br.SpikeSlab(always=always), random_seed=0)
+            for data in zip(X, y, strict=True)
+        )
+        return np.mean([br.inclusion(idata)[1:5] for idata in fits])
+
+    assert inclusion(100) == pytest.approx(inclusion(0), abs=0.05)

@@ -164,19 +164,30 @@ def test_chains_cross_between_two_ways_to_write_one_sum(rng, kind):
     assert (abs(table["pip"] - exact) <= 4.5 * table["pip_mcse"]).all()
 
 
-def test_chains_stuck_in_different_models_raise_one_warning_that_names_terms(rng):
-    # Two equally good trios each sum to y. No chain can cross from one to the other.
+@pytest.fixture
+def trios(rng):
+    """Two equally good trios that each sum to y. No flip or swap leads from one to the other."""
     axes = np.linalg.qr(np.column_stack([np.ones(20), rng.normal(size=(20, 7))]))[0]
     y, noise = axes[:, 1], axes[:, 2:].reshape(20, 2, 3)
     X = (noise - noise.mean(axis=2, keepdims=True) + y[:, None, None]).reshape(20, 6)
-    X = pd.DataFrame(X, columns=list("abcdef"))
     prior = br.SpikeSlab(inclusion=0.01, slab=br.Normal(weight=1e-6))
+    return {"X": pd.DataFrame(X, columns=list("abcdef")), "y": y, "prior": prior}
+
+
+@pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
+def test_chains_cross_between_two_ways_to_write_one_sum(trios):
+    exact, sampled = (br.fit(**trios, method=method, random_seed=0) for method in ("exact", "mcmc"))
+    assert br.inclusion(exact).between(0.1, 0.9).all()
+    table = br.summary(sampled).iloc[:6]
+    assert ((table["pip"] - br.inclusion(exact)).abs() < 4 * table["pip_mcse"]).all()
+
+
+def test_chains_stuck_in_different_models_raise_one_warning_that_names_terms(trios):
+    # Without warm-up they learn no jumps.
     with pytest.warns(br.ConvergenceWarning, match=r"not converged for .*'[a-f]'") as caught:
-        idata = br.fit(
-            X, y, prior=prior, method="mcmc", chains=16, draws=100, tune=1000, thin=1, random_seed=0
-        )
+        idata = br.fit(**trios, method="mcmc", chains=16, draws=100, tune=0, thin=1, random_seed=0)
     assert count(caught) == 1
-    assert {0, 1} <= set(idata.posterior["included"].sel(feature="a").mean("draw").values)
+    assert br.summary(idata)["r_hat"].max() > 1.1
 
 
 @pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")

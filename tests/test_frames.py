@@ -42,7 +42,7 @@ def matrix(frame):
 def test_every_type_of_column_fits_as_the_matrix(frame, y, family):
     assert isinstance(read_inputs(frame, y).data.X, _native.Frame)
     y = y > 0.5 if family == "bernoulli" else y
-    options = {"family": family, "prior": br.Normal(weight=1), "log_likelihood": True}
+    options = {"family": family, "prior": br.Normal(precision=1), "log_likelihood": True}
     options |= {"chains": 1, "draws": 8, "tune": 20, "thin": 1, "random_seed": 0}
     found, expected = (br.fit(X, y, **options) for X in (frame, np.asfortranarray(matrix(frame))))
     assert_array_equal(found.posterior["beta"], expected.posterior["beta"])

@@ -212,9 +212,10 @@ def test_declared_categories_are_taken_at_their_word(frame, y):
 )
 def test_text_becomes_grouped_dummies(frame, y, form):
     dummies = pd.get_dummies(frame, drop_first=True, dtype=float)
-    idata = br.fit(form(frame), y, random_seed=0)
+    slab = br.Normal(precision=1)  # which is stated for the dummies themselves
+    idata = br.fit(form(frame), y, prior=br.SpikeSlab(slab=slab), random_seed=0)
     assert list(idata.posterior["feature"].values) == [*"abc", "town[T.Ely]", "town[T.York]"]
-    expected = beta(dummies, y, prior=br.SpikeSlab(groups=[["town_Ely", "town_York"]]))
+    expected = beta(dummies, y, prior=br.SpikeSlab(slab=slab, groups=[["town_Ely", "town_York"]]))
     np.testing.assert_allclose(idata.posterior["beta"], expected, rtol=1e-7)
 
 

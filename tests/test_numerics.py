@@ -15,8 +15,8 @@ import bayesreg as br
 pytestmark = pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
 
 PRIORS = ["Normal", "SpikeSlab", "SSVS", "Lasso", "Horseshoe"]
-# On few columns, SpikeSlab enumerates unless it is told not to.
-RUNS = [*((name, "auto") for name in PRIORS), ("SpikeSlab", "mcmc")]
+# Enumeration takes a normal slab.
+RUNS = [*((name, "auto") for name in PRIORS), ("SpikeSlab", "exact")]
 # Correct code fails one of this file's 3,000 comparisons with probability 0.001 at most.
 Z = stats.norm.isf(0.001 / 3000 / 2)
 
@@ -121,15 +121,15 @@ def test_enumeration_gives_the_exact_inclusion_probabilities(data, weight, diago
     np.testing.assert_allclose(idata.feature_stats["pip"], softmax(evidence) @ models, atol=1e-8)
 
 
-def draw_prior(name, correlation, n, count, rng):
+def draw_prior(name, method, correlation, n, count, rng):
     """Draw roots L of a default prior's covariance σ²LLᵀ, on columns scaled to Gⱼⱼ = n."""
     p = len(correlation)
     identity = np.eye(p)
     if name == "Normal":
-        return identity / np.sqrt(rng.gamma(0.5, 2 * p, (count, 1, 1)))
+        return identity / np.sqrt(p) * rng.standard_cauchy((count, 1, 1))
     if name == "Lasso":
-        variances = rng.exponential(2, (count, 1, p)) / rng.gamma(1, 2 * p, (count, 1, 1))
-        return identity * np.sqrt(variances)
+        variances = rng.exponential(1 / p, (count, 1, p))
+        return identity * np.sqrt(variances) * rng.standard_cauchy((count, 1, 1))
     if name == "Horseshoe":
         tau = rng.standard_cauchy((count, 1, 1)) / np.sqrt(n)
         return identity * tau * rng.standard_cauchy((count, 1, p))
@@ -137,16 +137,18 @@ def draw_prior(name, correlation, n, count, rng):
     weight = rng.gamma(0.5, 2 * np.maximum(included.sum(axis=2, keepdims=True), 1))
     precision = np.where(included & included.swapaxes(1, 2), (correlation + identity) / 2, identity)
     slab = np.linalg.cholesky(np.linalg.inv(precision)) / np.sqrt(weight)
+    if method != "exact":
+        slab = identity / np.sqrt(4 * weight * rng.chisquare(1, (count, 1, p)))
     spike = 1 / np.sqrt(max(n * n, 20 * p)) if name == "SSVS" else 0
     return np.where(included, slab, spike * identity)
 
 
-def importance_sample(name, R, n, rng, count=20_000):
+def importance_sample(name, method, R, n, rng, count=20_000):
     """Return weighted posterior draws of β and σ. QR never squares the condition number."""
     p = len(R) - 1
     scale = np.linalg.norm(R[:, :p], axis=0) / np.sqrt(n)
     columns = R[:, :p] / scale
-    roots = draw_prior(name, columns.T @ columns / n, n, count, rng)
+    roots = draw_prior(name, method, columns.T @ columns / n, n, count, rng)
     stacked = np.zeros((count, 2 * p + 1, p + 1))
     stacked[:, : p + 1, :p], stacked[:, : p + 1, p] = columns @ roots, R[:, p]
     stacked[:, p + 1 :, :p] = np.eye(p)
@@ -163,7 +165,7 @@ def importance_sample(name, R, n, rng, count=20_000):
 def test_default_priors_match_importance_sampling(data, name, method, rng):
     X, y = data()
     R, idata = root(X, y), br.fit(X, y, prior=getattr(br, name)(), method=method, random_seed=0)
-    weights, beta, sigma = importance_sample(name, R, len(y), rng)
+    weights, beta, sigma = importance_sample(name, method, R, len(y), rng)
     effective = 1 / (weights @ weights)
     assert effective > 50, "the reference is too rough to judge by"
 
@@ -192,6 +194,7 @@ def perfect(shape):
 @pytest.mark.parametrize(("name", "method"), RUNS)
 def test_a_perfect_fit_is_found(shape, name, method):
     X, y = perfect(shape)
+    X = X[:, :12] if method == "exact" else X
     idata = br.fit(X, y, prior=getattr(br, name)(), method=method, random_seed=0)
     beta, sigma = flat(idata, "beta"), flat(idata, "sigma")
     residuals = y - flat(idata, "intercept")[:, None] - beta @ X.T

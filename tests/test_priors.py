@@ -13,7 +13,8 @@ FEATURES = Features(["a", "g[T.u]", "g[T.v]", "b", "c"], ["a", "g", "g", "b", "c
 @pytest.mark.parametrize(
     ("prior", "expected"),
     [
-        (br.SpikeSlab(), {"groups": [[1, 2]], "always": None}),
+        (br.SpikeSlab(), {"groups": None, "always": None, "slab": None, "heredity": "strong"}),
+        (br.Horseshoe(always=["c", "g"]), {"always": [1, 2, 4]}),
         (br.SpikeSlab(always="g"), {"always": [1, 2]}),
         (br.SSVS(always=["g[T.u]", np.int64(4)]), {"always": [1, 4]}),
         (br.SpikeSlab(groups=[["c", "g[T.v]"], [0, "b"]]), {"groups": [[0, 3], [1, 2, 4]]}),

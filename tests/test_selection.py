@@ -152,3 +152,25 @@ def test_bad_arguments_name_their_cause():
         br.top_models(idata, k=0)
     with pytest.raises(ValueError, match="prob must lie"):
         br.credible_sets(idata, prob=float("nan"))
+
+
+def test_rare_columns_share_a_set_only_if_they_are_correlated(rng):
+    X = 1.0 * (rng.random((20_000, 60)) < 0.0005)
+    X[:, 1] = X[:, 0]
+    X[np.flatnonzero(X[:, 0])[0], 1] = 0
+    y = rng.normal(size=20_000) + 2 * X[:, 0] + X[:, 2:20].sum(axis=1)
+    sources = (X, y), (sparse.csr_array(X), y), (br.Moments.from_data(X, y),)
+    for idata in (br.fit(*source, random_seed=0) for source in sources):
+        assert [list(idata.correlated[end].data) for end in ("first", "second")] == [[0], [1]]
+        assert all(
+            len(found) == 1 or found == ("x0", "x1") for found in br.credible_sets(idata).features
+        )
+
+
+@pytest.mark.parametrize("copies", [150, 700])
+def test_a_large_block_of_near_copies_is_one_set(rng, copies):
+    causal = rng.binomial(2, 0.3, (500, 1))
+    X = np.c_[causal + 0.005 * rng.normal(size=(500, copies)), rng.binomial(2, 0.3, (500, 100))]
+    idata = br.fit(X, causal[:, 0] + rng.normal(size=500), random_seed=0)
+    (features,) = br.credible_sets(idata).features
+    assert copies / 2 < len(features) and set(features) <= {f"x{j}" for j in range(copies)}

@@ -84,7 +84,8 @@ def test_memory_threads_and_files_stay_flat_over_2000_fits_of_every_kind():
 
         def usage(fits):
             for prior, family in itertools.islice(models, fits):
-                br.fit(X, y, prior=prior, family=family, chains=2, draws=3, tune=2, thin=1)
+                outcome = y + X[:, 0] if family == "student_t" else y
+                br.fit(X, outcome, prior=prior, family=family, chains=2, draws=3, tune=2, thin=1)
             gc.collect()
             return np.array([process.memory_info().rss, process.num_threads(), process.num_fds()])
 

@@ -82,9 +82,9 @@ func (r *run) judge() Verdict {
 }
 
 // inclusionShortfall returns about how many times longer the run must be for the share of draws that hold
-// each column to have a Monte Carlo error of 0.01, or else as little as that many draws allow.
+// each column to have a Monte Carlo error of 0.015, or else as little as that many draws allow.
 func (r *run) inclusionShortfall() (shortfall float64) {
-	variance := max(0.01*0.01, 0.4/float64(r.store.total))
+	variance := max(0.015*0.015, 0.4/float64(r.store.total))
 	for _, summary := range summarize(r.store.Included, r.Chains, r.Draws, diagnostics.Options{Cores: r.Cores, Control: r.Control}) {
 		shortfall = max(shortfall, summary.Mean*(1-summary.Mean)/summary.Bulk/variance)
 	}

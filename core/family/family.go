@@ -48,7 +48,7 @@ type Model struct {
 	response, designWeights []float64
 	newChain                func(base *link, index int) Chain
 	// These may be nil. They serve the methods Inspect and Pilot, and Noise under Jeffreys' prior.
-	inspect       func(design.Source, *task.Control)
+	inspect       func(design.Source, []design.Term, *task.Control)
 	pilot         func(*link, Fitter)
 	checkJeffreys func(*design.Design) error
 
@@ -108,9 +108,9 @@ func unknown(name string) error {
 
 // Inspect looks in X and y for what would mislead the likelihood: rows that are copies, and wild values.
 // It must precede [Model.Design], and fails through task.Fail.
-func (m *Model) Inspect(x design.Source, control *task.Control) {
+func (m *Model) Inspect(x design.Source, terms []design.Term, control *task.Control) {
 	if m.inspect != nil {
-		m.inspect(x, control)
+		m.inspect(x, terms, control)
 	}
 }
 

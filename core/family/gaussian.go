@@ -1,12 +1,17 @@
 package family
 
-import "math"
+import (
+	"math"
+
+	"bayesreg/core/design"
+	"bayesreg/core/task"
+)
 
 // gaussian is y ~ N(η, σ²/weight), which is the design's own problem.
 func gaussian(m *Model) error {
 	m.Gaussian, m.HasSigma, m.response, m.designWeights = true, true, m.net(), m.Weights
 	if m.Y != nil {
-		m.inspect = m.mergeRepeats
+		m.inspect = func(x design.Source, _ []design.Term, control *task.Control) { m.mergeRepeats(x, control) }
 	}
 	m.newChain = func(base *link, _ int) Chain {
 		base.Bind(base.block.Problem())

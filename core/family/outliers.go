@@ -12,6 +12,8 @@ import (
 const (
 	// wildSpreads is how many typical deviations from its median make a value wild: 13 normal standard deviations.
 	wildSpreads = 20
+	// More far values than one in rowsPerWild are a cluster of their own, and not wild.
+	rowsPerWild = 10
 	// maxWildColumns is how many columns' wild rows are kept track of.
 	maxWildColumns = 16
 )
@@ -19,6 +21,7 @@ const (
 // wildRows are rows that the fit may either pass through or ignore, with how many typical deviations
 // out each is: those with a wild value in one column of X, or with a wild y that one rare column could fit.
 type wildRows struct {
+	column    int // or −1 for a wild y
 	rows      []int
 	distances []float64
 }
@@ -27,6 +30,22 @@ type wildRows struct {
 func (w *wildRows) add(row int, distance float64) {
 	at, _ := slices.BinarySearch(w.rows, row)
 	w.rows, w.distances = slices.Insert(w.rows, at, row), slices.Insert(w.distances, at, distance)
+}
+
+// Cell is a place in X.
+type Cell struct {
+	Row    int `json:"row"`
+	Column int `json:"column"`
+}
+
+// Wildest returns the value of X that lies farthest out, if it is so far that its row alone can outweigh the others.
+func (m *Model) Wildest() *Cell {
+	for _, wild := range m.wild {
+		if farthest := slices.Max(wild.distances); wild.column >= 0 && farthest > 5*math.Sqrt(float64(len(m.Y))) && len(wild.rows) < 10 {
+			return &Cell{wild.rows[slices.Index(wild.distances, farthest)], wild.column}
+		}
+	}
+	return nil
 }
 
 // centreAndSpread returns the median of some values beside that many zeros, and the median distance
@@ -62,7 +81,9 @@ func tame(distance float64) float64 {
 // findOutliers keeps wild values from setting the design's units, and so the priors' scales and the
 // floor under σ. The design gets a y that is clipped, and all but ignores the rows with a wild x.
 // The likelihood still sees every value as it is.
-func (m *Model) findOutliers(x design.Source, control *task.Control) {
+//
+// Only columns that are terms by themselves can have a wild x, since the others depend on the coding.
+func (m *Model) findOutliers(x design.Source, terms []design.Term, control *task.Control) {
 	n, y := len(m.Y), m.net()
 	var used []float64
 	for i, value := range y {
@@ -79,11 +100,17 @@ func (m *Model) findOutliers(x design.Source, control *task.Control) {
 		m.tamedY[i] = tame(outY[i])
 	}
 
+	coded := make(map[int]bool)
+	for _, term := range terms {
+		for _, j := range term.Columns {
+			coded[j] = len(term.Columns) > 1 || len(term.Lower) > 0
+		}
+	}
 	m.tamedX = slices.Repeat([]float64{1}, n)
-	design.Scan(x, nil, control, func(_ int, rows []int32, values []float64) bool {
+	design.Scan(x, nil, control, func(j int, rows []int32, values []float64) bool {
 		used = append(used[:0], values...)
 		centre, spread := centreAndSpread(used, n-len(values))
-		var wild, rare wildRows
+		wild, rare := wildRows{column: j}, wildRows{column: -1}
 		unusual := 0
 		for i, value := range values {
 			if rows != nil {
@@ -95,14 +122,16 @@ func (m *Model) findOutliers(x design.Source, control *task.Control) {
 			unusual++
 			if distance := math.Abs(value-centre) / spread; distance > wildSpreads {
 				wild.add(i, distance)
-				m.tamedX[i] = min(m.tamedX[i], tame(distance))
 			}
 			if outY[i] > wildSpreads {
 				rare.add(i, outY[i])
 			}
 		}
-		if wild.rows != nil {
+		if wild.rows != nil && !coded[j] && len(wild.rows) <= 1+n/rowsPerWild {
 			m.wild = append(m.wild, wild)
+			for k, i := range wild.rows {
+				m.tamedX[i] = min(m.tamedX[i], tame(wild.distances[k]))
+			}
 		}
 		if 2*len(rare.rows) > unusual {
 			m.wild = append(m.wild, rare)

@@ -160,30 +160,29 @@ type priorCase struct {
 }
 
 var (
-	learntLasso, fixedLasso = lasso(0, 1e-5), lasso(2, 0)
-	boundedLasso            = lasso(0, 0.02)
-	plainHorseshoe          = horseshoe(0.5, math.Inf(1))
-	cappedHorseshoe         = horseshoe(0.5, 2.5)
+	plainHorseshoe  = horseshoe(0.5, math.Inf(1))
+	cappedHorseshoe = horseshoe(0.5, 2.5)
 )
 
 func (e *example) priors() []priorCase {
 	const zero = 1e-30
 	both, betaBinomial := [4]float64{3: 1}, [4]float64{0.6, 0.15, 0.15, 0.1}
-	shoe, laplace, heavy := cappedHorseshoe, boundedLasso, prior.Normal{Weight: new(2.0)}
+	shoe, slabScale, heavy := cappedHorseshoe, new(2.5), prior.Normal{Weight: new(2.0)}
 	if e.family == "student_t" {
-		shoe, laplace = plainHorseshoe, learntLasso
+		shoe, slabScale = plainHorseshoe, nil
 	}
 	return []priorCase{
 		{"normal", prior.Normal{}, e.slabs(both, 0, 1, zero)},
-		{"spike-slab", prior.SpikeSlab{}, e.slabs(betaBinomial, 0, 0.5, zero)},
-		{"ssvs", prior.SSVS{SpikeRatio: new(50.0)}, e.slabs(betaBinomial, 0, 0.5, 1.0/50)},
-		{"lasso", prior.Lasso{}, laplace},
-		{"horseshoe", prior.Horseshoe{GlobalScale: new(0.5)}, shoe},
+		{"spike-slab", prior.SpikeSlab{}, e.heavySlabs(betaBinomial, zero)},
+		{"ssvs", prior.SSVS{SpikeRatio: new(50.0)}, e.heavySlabs(betaBinomial, 1.0/50)},
+		{"lasso", prior.Lasso{}, e.lasso(0)},
+		{"horseshoe", prior.Horseshoe{GlobalScale: new(0.5), SlabScale: slabScale}, shoe},
+		{"normal slab", prior.SpikeSlab{Slab: prior.Normal{}}, e.slabs(betaBinomial, 0, 0.5, zero)},
 		{"correlated normal", prior.Normal{DiagonalShrinkage: new(0.2)}, e.slabs(both, 0, 0.2, zero)},
 		{"fixed normal", heavy, e.slabs(both, 2, 1, zero)},
 		{"fixed spike-slab", prior.SpikeSlab{Slab: heavy}, e.slabs(betaBinomial, 2, 0.5, zero)},
 		{"fixed ssvs", prior.SSVS{SpikeSlab: prior.SpikeSlab{Slab: heavy}, SpikeRatio: new(50.0)}, e.slabs(betaBinomial, 2, 0.5, 1.0/100)},
-		{"fixed lasso", prior.Lasso{Penalty: new(2.0)}, fixedLasso},
+		{"fixed lasso", prior.Lasso{Penalty: new(2.0)}, e.lasso(2)},
 	}
 }
 

@@ -187,11 +187,47 @@ func (e *example) slabs(chances [4]float64, weight, diagonal, spike float64) (al
 		if e.family == "student_t" {
 			least = 1e-12
 		}
-		if weight > 0 {
+		switch {
+		case weight > 0:
 			add(weight, 1)
-		} else {
+		case chances[0] > 0:
 			overLog(least, 100, distuv.Gamma{Alpha: 0.5, Beta: 0.5 / float64(columns)}.Prob, add)
+		case chance > 0:
+			overLog(1e-8, 1e12, e.sharedWeight, add)
 		}
+	}
+	return all
+}
+
+// sharedWeight is the density of a weight whose signal √(2/weight) is half-Cauchy, which fades out without σ.
+func (e *example) sharedWeight(weight float64) float64 {
+	density := 1 / (math.Sqrt(weight) * (2 + weight))
+	if e.family != "student_t" {
+		density *= weight / (weight + 0.01)
+	}
+	return density
+}
+
+// heavySlabs lists the components of the default spike-and-slab prior.
+func (e *example) heavySlabs(chances [4]float64, spike float64) (all []component) {
+	df, least := 2.0, 0.01
+	if e.family == "student_t" {
+		df, least = 1, 1e-12
+	}
+	for model, chance := range chances {
+		columns := max(1, model&1+model>>1)
+		overLog(least, 400, distuv.Gamma{Alpha: 0.5, Beta: 0.125 / float64(columns)}.Prob, func(weight, mass float64) {
+			margins := [2][]float64{normal(spike), normal(spike)}
+			if model > 0 {
+				slab := scaleMixture(distuv.Gamma{Alpha: df / 2, Beta: df / 2}.Prob, func(omega float64) float64 { return 1 / (weight * omega) })
+				for j := range margins {
+					if model>>j&1 == 1 {
+						margins[j] = slab
+					}
+				}
+			}
+			all = append(all, component{chance * mass, weight, model, independent(margins[0], margins[1])})
+		})
 	}
 	return all
 }
@@ -207,7 +243,8 @@ func scaleMixture(density, variance func(float64) float64) []float64 {
 	return masses
 }
 
-func lasso(penalty, leastSquare float64) (all []component) {
+// lasso has a learnt penalty if that is 0.
+func (e *example) lasso(penalty float64) (all []component) {
 	add := func(square, mass float64) {
 		margin := scaleMixture(distuv.Exponential{Rate: 1}.Prob, func(x float64) float64 { return 2 * x / square })
 		all = append(all, component{mass, math.Sqrt(square), 3, independent(margin, margin)})
@@ -215,7 +252,7 @@ func lasso(penalty, leastSquare float64) (all []component) {
 	if penalty > 0 {
 		add(penalty*penalty, 1)
 	} else {
-		overLog(leastSquare, 100, distuv.Exponential{Rate: 0.25}.Prob, add)
+		overLog(1e-8, 1e12, func(square float64) float64 { return e.sharedWeight(square / 2) }, add)
 	}
 	return all
 }

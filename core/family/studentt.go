@@ -21,9 +21,9 @@ const (
 // weight·λ for its weight.
 func studentT(m *Model) error {
 	m.HasSigma, m.Extra, m.response, m.designWeights = true, "nu", m.net(), m.Weights
-	m.inspect = func(x design.Source, control *task.Control) {
+	m.inspect = func(x design.Source, terms []design.Term, control *task.Control) {
 		m.mergeRepeats(x, control)
-		m.findOutliers(x, control)
+		m.findOutliers(x, terms, control)
 	}
 	m.checkJeffreys, m.pilot = m.checkTies, m.robustPilot
 	m.newChain = func(base *link, index int) Chain {
@@ -90,8 +90,8 @@ func (m *Model) robustPilot(base *link, fit Fitter) {
 }
 
 // Once half of the rows can be fitted exactly, the likelihood grows without bound as σ falls, and the
-// rest become outliers (Fernández and Steel 1999). Somewhat fewer already draw the fit onto them.
-const mostTies = 0.4
+// rest become outliers (Fernández and Steel 1999). A few fewer already draw the fit onto them.
+const mostTies = 0.45
 
 const collapseAdvice = `: student_t would fit those rows exactly, with no noise, and ignore the rest as outliers. ` +
 	`Use family="gaussian", or "negative_binomial" for counts, or model those rows apart`

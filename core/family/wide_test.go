@@ -47,23 +47,37 @@ var widePriors = []struct {
 	draw  func(rng *random.Rand) (global float64, coefficient func() float64)
 }{
 	{"normal", prior.Normal{}, func(rng *random.Rand) (weight float64, coefficient func() float64) {
-		for weight < 0.01 {
-			weight = distuv.Gamma{Alpha: 0.5, Beta: 0.5 / wideColumns, Src: rng}.Rand()
-		}
+		weight = sharedWeight(rng)
 		return weight, distuv.Normal{Sigma: 1 / math.Sqrt(weight), Src: rng}.Rand
 	}},
 	{"lasso", prior.Lasso{}, func(rng *random.Rand) (float64, func() float64) {
-		penalty := math.Sqrt(0.02 + 2*wideColumns*rng.ExpFloat64())
+		penalty := math.Sqrt(2 * sharedWeight(rng))
 		return penalty, distuv.Laplace{Scale: 1 / penalty, Src: rng}.Rand
 	}},
 	{"fixed lasso", prior.Lasso{Penalty: new(2.0)}, func(rng *random.Rand) (float64, func() float64) {
 		return 2, distuv.Laplace{Scale: 0.5, Src: rng}.Rand
 	}},
 	{"horseshoe", prior.Horseshoe{GlobalScale: new(0.3), SlabScale: new(1.0)}, func(rng *random.Rand) (float64, func() float64) {
-		halfCauchy := func() float64 { return math.Tan(rng.Float64() * math.Pi / 2) }
-		tau := 0.3 * halfCauchy()
-		return tau, func() float64 { return rng.NormFloat64() / math.Hypot(1, 1/(tau*halfCauchy())) }
+		return wideHorseshoe(rng, 1)
 	}},
+	{"horseshoe with a learnt slab", prior.Horseshoe{GlobalScale: new(0.3)}, func(rng *random.Rand) (float64, func() float64) {
+		return wideHorseshoe(rng, 2.5/math.Sqrt(rng.Gamma(2)/2))
+	}},
+}
+
+func halfCauchy(rng *random.Rand) float64 { return math.Tan(rng.Float64() * math.Pi / 2) }
+
+func wideHorseshoe(rng *random.Rand, slab float64) (tau float64, coefficient func() float64) {
+	tau = 0.3 * halfCauchy(rng)
+	return tau, func() float64 { return rng.NormFloat64() / math.Hypot(1/slab, 1/(tau*halfCauchy(rng))) }
+}
+
+func sharedWeight(rng *random.Rand) float64 {
+	for {
+		if weight := wideColumns / math.Pow(halfCauchy(rng), 2); rng.Float64() < weight/(weight+0.01) {
+			return weight
+		}
+	}
 }
 
 const wideBatches = 40

@@ -21,7 +21,7 @@ const (
 	certainShare = 1e-7
 	// A residual is rounding alone if its range is within these shares of y's range and of y's size.
 	roundingOfRange, roundingOfSize = 1e-11, 1e-14
-	maxOrigins    = 3
+	maxOrigins                      = 3
 )
 
 // origin is a fit in the units and columns of the data.

@@ -73,7 +73,7 @@ func prepare(data Data, options Options, certain []int) (f *fit, err error) {
 		return nil, err
 	}
 	options.Control.Begin(task.Reading, 1)
-	f.family.Inspect(data.X, options.Control)
+	f.family.Inspect(data.X, options.Terms, options.Control)
 	if err := f.readDesign(); err != nil {
 		return nil, err
 	}

@@ -109,7 +109,7 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 	result := &Result{Draws: room, Columns: f.describeColumns(units), Ranking: f.ranking(units), Report: Report{
 		Scalars: units.names, Rows: f.design.N, Algorithm: f.plan.Algorithm,
 		Independent: model.Independent, Kernels: linalg.Path(),
-		Repeats: f.family.Repeats, Redundant: units.redundant(), Saturated: f.block.Saturated,
+		Repeats: f.family.Repeats, Redundant: units.redundant(), Saturated: f.block.Saturated, Wild: f.family.Wildest(),
 	}}
 	var err error
 	if result.Report.Report, err = chain.Run(model, f.options.Options, &result.Draws); err != nil {

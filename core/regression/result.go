@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bayesreg/core/chain"
+	"bayesreg/core/family"
 	"bayesreg/core/linalg"
 	"bayesreg/core/spikeslab"
 )
@@ -29,8 +30,10 @@ type Report struct {
 	// Redundant lists up to ten columns whose terms add nothing to their lower terms, or to those that are always in.
 	Redundant []int `json:"redundant"`
 	// Saturated says that the columns that are always in could fit any y, so their prior is not flat.
-	Saturated bool   `json:"saturated"`
-	Algorithm string `json:"algorithm"`
+	Saturated bool `json:"saturated"`
+	// Wild is a value of X that lies so far out that student_t may bend to it, or nil.
+	Wild      *family.Cell `json:"wild"`
+	Algorithm string       `json:"algorithm"`
 	// Independent draws need no warm-up and are not diagnosed.
 	Independent bool   `json:"independent"`
 	Kernels     string `json:"kernels"`
@@ -44,7 +47,8 @@ type Columns struct {
 	Averages []float64
 	// PriorInclusion is nil unless the prior selects.
 	PriorInclusion []float64
-	// Squares is Dⱼⱼ: the column's sum of squares, weighted, and centred if there is an intercept.
+	// Squares is Dⱼⱼ: the column's sum of squares, weighted, and centred if there is an intercept. Under
+	// a prior that does not select, it is that of what the column adds to the forced ones and to its lower terms.
 	Squares []float64
 	// Constant marks the columns that do not vary. Their coefficients and inclusion are 0.
 	Constant []bool
@@ -79,9 +83,14 @@ func column(values []float64, width, j int) []float64 {
 
 func (f *fit) describeColumns(u *units) Columns {
 	d := f.design
-	c := Columns{Averages: make([]float64, d.Columns), Squares: d.Squares, Constant: make([]bool, d.Columns), FirstCopy: f.firstCopies()}
+	c := Columns{Averages: make([]float64, d.Columns), Squares: slices.Clone(d.Squares), Constant: make([]bool, d.Columns), FirstCopy: f.firstCopies()}
 	for j, source := range u.sources {
 		c.Constant[j] = source == neverIn && d.Squares[j] == 0
+	}
+	for k := 0; !f.plan.Selects && k < len(f.block.Free); k++ {
+		place := f.block.Free[k]
+		scale := d.Scale[place] / f.block.Scale[k]
+		c.Squares[d.Kept[place]] = float64(d.N) * scale * scale
 	}
 	if c.PriorInclusion = f.origin.inclusion; f.plan.Selects && c.PriorInclusion == nil {
 		c.PriorInclusion = make([]float64, d.Columns)

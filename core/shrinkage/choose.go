@@ -30,6 +30,8 @@ func (s *Sampler) choose() {
 	}
 	round := []func(bool){s.scan, s.updateLocals, s.rescale.move}
 	switch {
+	case len(s.Units) == 0:
+		s.moves = append(round, s.recentre)
 	case !s.Spiky && scans >= worth:
 		s.moves = append(round, s.recentre)
 	case !s.Spiky && scans > 2*scansPerBlock:

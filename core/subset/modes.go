@@ -10,9 +10,11 @@ const (
 	// reach is how much less probable, in logs, a mode may be and still be worth a jump.
 	reach     = 10
 	maxClimbs = 5
+	// margin is the log odds by which a term must earn its place in a mode. Flips see to the weaker ones.
+	margin = 2
 	// Random restarts are made among up to restartTerms terms, and end after patience of them
-	// find nothing new, or at restartWork.
-	restartTerms, patience, restartWork = 64, 3, 2e7
+	// find nothing new, or once they have had restartWork beyond their share.
+	restartTerms, patience, restartWork = 64, 3, 1e5
 	// linkedModes is how many of the best modes are linked to each other, and not only to the chain's own.
 	linkedModes = 8
 	noTerm      = -1
@@ -47,7 +49,7 @@ func (w *Walker) findModes(work float64) {
 		for _, mode := range w.modes {
 			s.try(mode.terms, mode)
 		}
-		s.restartAtRandom()
+		s.restartAtRandom(w.model.work + restartWork + work)
 	}
 	s.exploreHome(w.model.work + work)
 	s.link()
@@ -113,10 +115,10 @@ func (s *modeSearch) collapse(p *point) {
 	}
 }
 
-// restartAtRandom tries models of every size, down from as large as the rows allow.
-func (s *modeSearch) restartAtRandom() {
+// restartAtRandom tries models of every size, down from as large as the rows allow, until the work reaches limit.
+func (s *modeSearch) restartAtRandom(limit float64) {
 	n, _ := s.model.problem.Dims()
-	count, limit := len(s.terms.Columns), s.model.work+restartWork
+	count := len(s.terms.Columns)
 	for left := patience; left > 0 && s.model.work < limit; left-- {
 		size := 1 + max(s.rng.IntN(count), s.rng.IntN(count))
 		if s.try(s.terms.Complete(s.rng.Perm(count)[:min(size, max(n-2, 1))]), nil) {
@@ -201,19 +203,19 @@ func (w *Walker) estimate() {
 	}
 }
 
-// prune removes terms while that raises the posterior.
+// prune removes the terms that do not earn their place.
 func (w *Walker) prune() {
 	w.estimate()
 	for rounds, moved := 0, true; moved && rounds < maxClimbs; rounds++ {
 		moved = false
 		for _, term := range slices.Clone(w.in) {
-			moved = !w.blocked(term) && w.finishExit(term, w.priceExit(term) > 0) || moved
+			moved = !w.blocked(term) && w.finishExit(term, w.priceExit(term) > -margin) || moved
 		}
 		w.estimate()
 	}
 }
 
-// climb makes every flip that raises the posterior, except of the banned term.
+// climb leaves just the terms that earn their place, but for the banned one.
 func (w *Walker) climb(banned int) {
 	for climbs, moved := 0, true; moved && climbs < maxClimbs; climbs++ {
 		w.prune()
@@ -221,7 +223,7 @@ func (w *Walker) climb(banned int) {
 		for term := range w.terms.Columns {
 			if term != banned && !w.has(term) && !w.blocked(term) {
 				w.refresh(term)
-				moved = w.finishEntry(term, w.priceEntry(term, 0) > 0) || moved
+				moved = w.finishEntry(term, w.priceEntry(term, margin) > margin) || moved
 			}
 		}
 	}

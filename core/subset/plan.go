@@ -54,11 +54,11 @@ func (w *Walker) Tune(otherWork float64) {
 		p.passes = int(max(1, min(otherWork*w.tally.passes/(w.tally.work+1), w.tally.slowest())))
 	}
 	if len(w.terms.Columns) > 0 {
-		// A jump factors the model about three times, and may take half as much work as the rest.
+		// A jump factors the model about three times, and may take a quarter as much work as the rest.
 		before := w.model.work
 		w.Load(w.model.problem, w.model.members)
-		w.plan.jumpChance = min(1, (w.tally.work/(w.tally.passes+1)+otherWork)/(6*(w.model.work-before)+1))
-		if w.findModes(w.tally.work / 2); w.modes != nil {
+		w.plan.jumpChance = min(1, (w.tally.work/(w.tally.passes+1)+otherWork)/(12*(w.model.work-before)+1))
+		if w.findModes(w.tally.work / 3); w.modes != nil {
 			w.plan.saturated = w.largestSaturated()
 		}
 	}

@@ -8,7 +8,9 @@ from bayesreg import _native
 from bayesreg._data.inputs import Inputs
 from bayesreg._families import Binomial, Family
 from bayesreg._separation import separating_columns
-from bayesreg._warnings import ConvergenceWarning, listing, warn
+from bayesreg._warnings import ConvergenceWarning, listing, quote, warn
+
+_LEAST_RESIDUAL = 1e-10  # as a share of y's sum of squares: a hundred times the floor under it
 
 
 def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
@@ -34,6 +36,19 @@ def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
             f"{found.repeats:,} of {found.rows + found.repeats:,} rows repeat others exactly, in "
             "X and in y. With so many columns they would pass for proof that there is no noise, so "
             f"they count as weights on the {found.rows:,} distinct rows."
+        )
+    if found.wild and inputs.index is not None:
+        warn(
+            f"{quote(names[found.wild['column']])} has a wild value in row "
+            f"{quote(inputs.index[found.wild['row']])}. student_t ignores such a row only if the "
+            "other rows insist, so a modest slope can be lost to it. Correct it, or drop the row."
+        )
+    if isinstance(X := inputs.data.X, _native.MomentArrays) and (
+        np.median(found.scalars["sigma"]) ** 2 * found.rows < _LEAST_RESIDUAL * X.cross[-1, -1]
+    ):
+        warn(
+            "The fit is perfect as far as moments can tell, so sigma is only an upper bound and "
+            "small effects are hidden. Fit the rows, or pass the large effects as an offset."
         )
     copies = np.flatnonzero((found.first_copy != np.arange(len(names))) & ~found.constant)
     if len(copies):

@@ -38,13 +38,13 @@ def _centred_products(data: _native.Data, columns: NDArray[np.intp]) -> NDArray[
     X: Any = data.X
     if isinstance(X, _native.MomentArrays):
         return X.cross[np.ix_(columns, columns)]
-    assert data.y is not None
+    y = np.zeros(X.shape[0])  # moments have a response, which is of no use here
     if is_sparse(X):
-        moments = _native.accumulate([_native.Data(X[:, columns], data.y, data.weights)])
+        moments = _native.accumulate([_native.Data(X[:, columns], y, data.weights)])
         return moments.cross[:-1, :-1]
     parts: list[_native.Data] = []
-    for rows in row_blocks(len(data.y), len(columns), _BLOCK_CELLS):
+    for rows in row_blocks(len(y), len(columns), _BLOCK_CELLS):
         weights = None if data.weights is None else data.weights[rows]
-        moments = _native.accumulate([*parts, _native.Data(X[rows, columns], data.y[rows], weights)])
+        moments = _native.accumulate([*parts, _native.Data(X[rows, columns], y[rows], weights)])
         parts = [_native.Data(moments)]
     return moments.cross[:-1, :-1]

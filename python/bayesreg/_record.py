@@ -32,7 +32,10 @@ def record(
     )
     by_feature = {"beta": found.beta, "included": found.included} if names else {}
     posterior = {name: draws for name, draws in by_feature.items() if draws is not None}
-    stats = {"term": _result.feature_index(terms).to_numpy(), **_feature_stats(found, spec, inputs.features.structure())}
+    stats = {
+        "term": _result.feature_index(terms).to_numpy(),
+        **_feature_stats(found, spec, inputs.features.structure()),
+    }
     extra = _row_groups(inputs)
     if "pip" in stats:
         extra |= correlation_groups(inputs.data, stats["pip"]) | _model_groups(found, names)
@@ -47,7 +50,9 @@ def record(
     )
 
 
-def _feature_stats(found: _native.Fit, spec: Mapping[str, Any], terms: Terms) -> dict[str, NDArray[Any]]:
+def _feature_stats(
+    found: _native.Fit, spec: Mapping[str, Any], terms: Terms
+) -> dict[str, NDArray[Any]]:
     averages = _pool_copies(found, spec, terms)
     if found.prior_inclusion is not None:
         stats = {"pip": averages, "prior_pip": found.prior_inclusion}
@@ -85,6 +90,7 @@ def _settings(
     settings = {
         **options,
         "prior": {"name": type(prior).__name__, **spec},
+        "terms": inputs.features.structure(),
         "n": found.rows,
         "p": len(inputs.features.names),
         "stored": len(found.stored),

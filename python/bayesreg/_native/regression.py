@@ -68,6 +68,7 @@ class Fit:
     repeats: int  # further rows that were merged with those, as copies
     redundant: list[int]  # up to ten columns whose terms add nothing
     saturated: bool  # the columns that are always in could fit any y
+    wild: dict[str, int] | None  # the row and column of a value that student_t may bend to
     verdict: Verdict
     algorithm: str
     independent: bool  # the draws are independent, so there was no warm-up or diagnosis
@@ -151,7 +152,7 @@ def fit(
         models=(arrays["models"][ranked, None] & arrays["model_bits"]) != 0,
         model_probability=arrays["model_probability"][ranked],
         verdict=Verdict.from_report(report["verdict"]),
-        **{k: report[k] for k in ("rows", "repeats", "redundant", "saturated")},
+        **{k: report[k] for k in ("rows", "repeats", "redundant", "saturated", "wild")},
         **{k: report[k] for k in ("algorithm", "independent", "tune", "thin", "kernels")},
     )
 

@@ -1,5 +1,7 @@
 """Shrinkage factors as a ridge for the prior and one for each feature."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -22,6 +24,7 @@ def plot_shrinkage(idata: Result, *, top: int = 15, ax: Axes | None = None) -> A
 
     For `Lasso`, `Horseshoe` and `Normal`. The prior is taken at the global scale that the fit
     learnt. The `top` least shrunk features get a row each, and the others' means share the last.
+    A factor, a spline or the lower term of an interaction shows its mean alone.
     """
     check_count("top", top)
     require_features(idata)
@@ -58,9 +61,15 @@ def _own_factors(
     """Return the probabilities of κ's bins under the prior, and for each feature shown."""
     factor = ShrinkageFactor(idata)
     beta = feature_draws(idata, "beta", shown.index) * shown["column_scale"].to_numpy()
+    # The prior is not stated for the coefficients of a recoded term, or of its lower terms.
+    terms = settings(idata).get("terms", []) if not factor.prior.get("unstandardized") else []
+    lower = {t for term in terms for t in term["lower"]}
+    recoded = [own for t, term in enumerate(terms) if len(own := term["columns"]) > 1 or t in lower]
+    plain = ~shown["position"].isin([*itertools.chain(*recoded)]) & (shown["shrinkage"] > 0)
+    columns = zip(plain, shown["column_squares"], shown["shrinkage"], beta.T, strict=True)
     return factor.probabilities(EDGES, stats["column_squares"].median()), [
-        factor.probabilities(EDGES, squares, draws)
-        for squares, draws in zip(shown["column_squares"], beta.T, strict=True)
+        factor.probabilities(EDGES, squares, draws) if known else _binned([kappa])
+        for known, squares, kappa, draws in columns
     ]
 
 
@@ -72,7 +81,7 @@ def _shared_factor(
         return _mean_factors(idata, stats, shown)
     weight = flat_draws(idata, "weight")
     shared = _binned(weight / (weight + settings(idata)["n"]))
-    return shared, [shared] * len(shown)
+    return shared, [shared if kappa > 0 else _binned([0]) for kappa in shown["shrinkage"]]
 
 
 def _mean_factors(

@@ -15,7 +15,7 @@ from .._result import Result, flat_draws, group, settings
 Floats: TypeAlias = NDArray[np.float64]
 
 MAX_DRAWS = 400
-SLAB_SCALE = 2.5  # the default of a horseshoe in a family without σ
+SLAB_SCALE = 2.5  # about the learnt one of a horseshoe in a family without σ
 GRID, STEP = np.linspace(25, -25, 1001, retstep=True)  # t, in order of rising κ
 
 
