@@ -84,10 +84,10 @@ func (m *model) drawWithPrecision(beta []float64, columns []int, precision *mat.
 
 func (m *model) halfCauchy() float64 { return math.Tan(math.Pi / 2 * m.rng.Float64()) }
 
-// drawSharedWeight draws the weight whose signal √(p/weight) is half-Cauchy.
+// drawSharedWeight draws the weight whose signal √(p/weight) is C⁺(0, ½).
 func (m *model) drawSharedWeight() float64 {
 	for {
-		weight := float64(len(m.free)) / math.Pow(m.halfCauchy(), 2)
+		weight := float64(len(m.free)) / math.Pow(m.halfCauchy()/2, 2)
 		if m.hasSigma() || m.rng.Float64() < weight/(weight+0.01) {
 			return weight
 		}

@@ -175,7 +175,7 @@ def trios(rng):
 
 
 @pytest.mark.filterwarnings("error::bayesreg.ConvergenceWarning")
-def test_chains_cross_between_two_ways_to_write_one_sum(trios):
+def test_chains_cross_between_two_trios(trios):
     exact, sampled = (br.fit(**trios, method=method, random_seed=0) for method in ("exact", "mcmc"))
     assert br.inclusion(exact).between(0.1, 0.9).all()
     table = br.summary(sampled).iloc[:6]

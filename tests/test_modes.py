@@ -81,9 +81,9 @@ def test_a_pair_and_the_empty_model_get_their_exact_shares(rng, name, signal):
         return np.einsum("s,si,sj->ij", common * step, masses, masses)
 
     if name == "Normal":
-        prior = np.diag(half_cauchy(2 * v))
+        prior = np.diag(half_cauchy(8 * v))
     elif name == "Lasso":
-        prior = mixed(half_cauchy(2 * v), lambda ratio: ratio * np.exp(-ratio))
+        prior = mixed(half_cauchy(8 * v), lambda ratio: ratio * np.exp(-ratio))
     elif name == "Horseshoe":
         prior = mixed(half_cauchy(n * v), half_cauchy)
     else:
@@ -127,7 +127,7 @@ def test_student_t_ignores_one_wild_x(rng, prior, wild):
 
 @pytest.mark.filterwarnings("ignore::bayesreg.DataWarning")
 def test_student_t_weighs_ignoring_a_wild_x_against_passing_through_it(rng):
-    """Quadrature is over the slope, σ and ν. The slope's prior is flat, and there is no intercept."""
+    """Quadrature is over σ, ν and the slope, whose prior is flat. There is no intercept."""
     x = rng.normal(size=30)
     y = 1.95 * x + rng.normal(size=30)
     x[0] = 300

@@ -126,9 +126,9 @@ def draw_prior(name, method, correlation, n, count, rng):
     p = len(correlation)
     identity = np.eye(p)
     if name == "Normal":
-        return identity / np.sqrt(p) * rng.standard_cauchy((count, 1, 1))
+        return identity / np.sqrt(4 * p) * rng.standard_cauchy((count, 1, 1))
     if name == "Lasso":
-        variances = rng.exponential(1 / p, (count, 1, p))
+        variances = rng.exponential(1 / (4 * p), (count, 1, p))
         return identity * np.sqrt(variances) * rng.standard_cauchy((count, 1, 1))
     if name == "Horseshoe":
         tau = rng.standard_cauchy((count, 1, 1)) / np.sqrt(n)

@@ -173,4 +173,5 @@ def test_a_large_block_of_near_copies_is_one_set(rng, copies):
     X = np.c_[causal + 0.005 * rng.normal(size=(500, copies)), rng.binomial(2, 0.3, (500, 100))]
     idata = br.fit(X, causal[:, 0] + rng.normal(size=500), random_seed=0)
     (features,) = br.credible_sets(idata).features
-    assert copies / 2 < len(features) and set(features) <= {f"x{j}" for j in range(copies)}
+    assert copies / 2 < len(features)
+    assert set(features) <= {f"x{j}" for j in range(copies)}

@@ -199,9 +199,9 @@ func (e *example) slabs(chances [4]float64, weight, diagonal, spike float64) (al
 	return all
 }
 
-// sharedWeight is the density of a weight whose signal √(2/weight) is half-Cauchy, which fades out without σ.
+// sharedWeight is the density of a weight whose signal √(2/weight) is C⁺(0, ½), which fades out without σ.
 func (e *example) sharedWeight(weight float64) float64 {
-	density := 1 / (math.Sqrt(weight) * (2 + weight))
+	density := 1 / (math.Sqrt(weight) * (8 + weight))
 	if e.family != "student_t" {
 		density *= weight / (weight + 0.01)
 	}

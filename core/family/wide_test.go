@@ -74,7 +74,7 @@ func wideHorseshoe(rng *random.Rand, slab float64) (tau float64, coefficient fun
 
 func sharedWeight(rng *random.Rand) float64 {
 	for {
-		if weight := wideColumns / math.Pow(halfCauchy(rng), 2); rng.Float64() < weight/(weight+0.01) {
+		if weight := wideColumns / math.Pow(halfCauchy(rng)/2, 2); rng.Float64() < weight/(weight+0.01) {
 			return weight
 		}
 	}

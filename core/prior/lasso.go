@@ -12,7 +12,7 @@ import (
 // Lasso is βⱼ | σ ~ Laplace(0, σ/penalty) (Park and Casella 2008): the global-local prior
 // with τ = 1/penalty and λⱼ² ~ Exponential(rate ½).
 type Lasso struct {
-	// If Penalty is nil it is learnt. By default the signal √(2p)/penalty is half-Cauchy, which allows for
+	// If Penalty is nil it is learnt. By default the signal √(2p)/penalty is C⁺(0, ½), which allows for
 	// any R². If Shape or Rate is set, penalty² ~ Gamma(Shape, Rate), and the other is 1 or 1/(2p).
 	// Without σ, and on standardised columns, that is kept at 0.02 or more, for the reason that a weight is.
 	Penalty *float64 `json:"penalty"`

@@ -26,7 +26,7 @@ const (
 type Normal struct {
 	// Weight is how many rows the prior is worth. If it is nil it is learnt, under WeightPrior.
 	// With d columns in the model, a slab's default is Gamma(½, 1/(2d)). On its own, where d can be too many
-	// for the data to tell signal from noise, the signal √(d/weight) is half-Cauchy, which allows for any R².
+	// for the data to tell signal from noise, the signal √(d/weight) is C⁺(0, ½), which allows for any R².
 	Weight      *float64 `json:"weight"`
 	WeightPrior *Gamma   `json:"weight_prior"`
 	// DiagonalShrinkage is w: by default 0.5 in a slab, and otherwise 1.

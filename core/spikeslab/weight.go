@@ -16,7 +16,7 @@ type Weight struct {
 	// Narrowing is 1 if it is not set.
 	Narrowing float64
 	Min       float64
-	// HalfCauchy replaces the Gamma: the signal √(d/weight) is then half-Cauchy. It is only for
+	// HalfCauchy replaces the Gamma: the signal √(d/weight) is then C⁺(0, ½). It is only for
 	// models that hold every column. Its density is multiplied by weight/(weight + Fade).
 	HalfCauchy bool
 	Fade       float64
@@ -37,7 +37,7 @@ func (w Weight) LogDensity(logWeight float64, columns int) float64 {
 		return math.Inf(-1)
 	}
 	if w.HalfCauchy {
-		return logWeight/2 - math.Log1p(weight/float64(max(columns, 1))) - math.Log1p(w.Fade/weight)
+		return logWeight/2 - math.Log1p(weight/(4*float64(max(columns, 1)))) - math.Log1p(w.Fade/weight)
 	}
 	return w.Shape*logWeight - w.RateAt(columns)*weight
 }
@@ -50,8 +50,8 @@ func (w Weight) estimate(columns int, energy float64) float64 {
 // draw returns the weight that follows current, given the energy.
 func (w Weight) draw(rng *random.Rand, current float64, columns int, energy float64) float64 {
 	rate := w.RateAt(columns)
-	if w.HalfCauchy { // which is Gamma(½, rate) under a rate that is Gamma(½, rate d)
-		rate = rng.ExpFloat64() / (float64(max(columns, 1)) + current)
+	if w.HalfCauchy { // which is Gamma(½, rate) under a rate that is Gamma(½, rate 4d)
+		rate = rng.ExpFloat64() / (4*float64(max(columns, 1)) + current)
 	}
 	rate += energy / 2
 	next := max(rng.GammaAbove(w.Shape+float64(columns)/2, w.Min*rate)/rate, w.Min)
