@@ -12,7 +12,7 @@ GOLANGCI := .tools/golangci-lint
 # uv compiles no bytecode, so Python must be free to keep what it compiles on first import.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-go test-python test-arviz1 test-race test-arm64 fuzz calibrate faults lint bench lib wheel clean
+.PHONY: demo test test-go test-python test-arviz1 test-race test-arm64 fuzz calibrate lint bench lib wheel clean
 
 demo: lib
 	$(BIN)/python examples/demo.py
@@ -45,15 +45,11 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 2s ./capi || exit 1; \
 	done
 
-# The whole calibration, the proof that it reaches every algorithm, and the manual's rank plots.
+# The whole calibration, and the manual's rank plots.
 calibrate: .venv/.ready
 	mkdir -p build
-	go test ./calibration -timeout 0 -run 'Calibration|Reach' -rebuild -simulations 2000 -ranks $(CURDIR)/build/ranks.json
+	go test ./calibration -timeout 0 -run Calibration -simulations 2000 -ranks $(CURDIR)/build/ranks.json
 	$(BIN)/python calibration/plot.py build/ranks.json docs/images
-
-# Plants faults in copies of the samplers' source, and fails unless the calibration catches each.
-faults:
-	go test ./calibration -timeout 0 -v -run Faults -rebuild
 
 lint: .venv/.dev $(GOLANGCI)
 	$(GOLANGCI) run ./...

@@ -21,8 +21,30 @@ var (
 // falseAlarms bounds the chance that correct samplers fail a run, by Bonferroni's inequality.
 const falseAlarms = 0.001
 
-// verdict marks the failures that are due to the ranks.
-const verdict = "is not calibrated"
+// fewest is the least number of simulations of any case. Ranks that are far off can still fail it.
+const fewest = 16
+
+// rank runs a case with its thinning multiplied by longer, after the same warm-up.
+func rank(t *testing.T, c Case, count, longer int) Ranks {
+	t.Helper()
+	tune := 6 * c.Thin
+	c.Thin *= longer
+	ranks, err := c.Run(count, tune, *seed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ranks
+}
+
+func named(t *testing.T, name string) Case {
+	t.Helper()
+	cases := Cases()
+	at := slices.IndexFunc(cases, func(c Case) bool { return c.Name == name })
+	if at < 0 {
+		t.Fatalf("there is no case %s", name)
+	}
+	return cases[at]
+}
 
 func TestCalibration(t *testing.T) {
 	if testing.Short() {
@@ -30,16 +52,14 @@ func TestCalibration(t *testing.T) {
 	}
 	var lock sync.Mutex
 	found := map[string]Ranks{}
-	t.Cleanup(func() { judge(t, found) })
+	t.Cleanup(func() {
+		judge(t, found)
+		save(t, found)
+	})
 	for _, c := range Cases() {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
-			tune := 6 * c.Thin
-			c.Thin *= *longer
-			ranks, err := c.Run(max(*simulations/c.Cost, 1), tune, *seed)
-			if err != nil {
-				t.Fatal(err)
-			}
+			ranks := rank(t, c, max(*simulations/c.Cost, fewest), *longer)
 			lock.Lock()
 			defer lock.Unlock()
 			found[c.Name] = ranks
@@ -66,14 +86,16 @@ func judge(t *testing.T, found map[string]Ranks) {
 			ranks := found[group][name]
 			d := Depart(ranks)
 			switch p := d.PValue(); {
-			case len(ranks) < fewest && p >= 0:
 			case !(p >= falseAlarms/float64(tests)):
-				t.Errorf("%s: %s %s: shift %+.1f, spread %+.1f, p = %.1g", group, name, verdict, d.Shift, d.Spread, p)
+				t.Errorf("%s: %s is not calibrated: shift %+.1f, spread %+.1f, p = %.1g", group, name, d.Shift, d.Spread, p)
 			case p < 0.003:
 				t.Logf("%s: %s has shift %+.1f, spread %+.1f, p = %.1g among %d tests", group, name, d.Shift, d.Spread, p, tests)
 			}
 		}
 	}
+}
+
+func save(t *testing.T, found map[string]Ranks) {
 	if *output != "" {
 		text, err := json.Marshal(found)
 		if err == nil {
@@ -84,6 +106,3 @@ func judge(t *testing.T, found map[string]Ranks) {
 		}
 	}
 }
-
-// fewest is how many ranks it takes to trust the χ² tail. Smaller cases count only in their pools.
-const fewest = 100

@@ -17,7 +17,9 @@ func TestEveryCaseGivesOneResultOnAnyCores(t *testing.T) {
 			options.Chains, options.Thin = 3, 1
 		}
 		alone, err := regression.Fit(data, options)
-		must(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		options.Cores = 3
 		together, err := regression.Fit(data, options)
 		if must(t, err); !reflect.DeepEqual(alone.Draws, together.Draws) {

@@ -1,58 +1,60 @@
 package calibration
 
 import (
-	"os"
-	"strings"
+	"slices"
 	"testing"
+
+	"bayesreg/core/family"
+	"bayesreg/core/prior"
+	"bayesreg/core/regression"
 )
 
-// faults are slips that a sampler's author could make, each with a case that must catch it.
+// faults make a fit sample the posterior that a slip in a sampler would leave it with. The ranks of the
+// named case, from that many simulations, must show it.
 var faults = []struct {
-	name string
-	site
-	faulty, caughtBy string
+	name, caughtBy string
+	simulations    int
+	plant          func(*regression.Data, *regression.Options)
 }{
-	{
-		"exponent off by one", site{"spikeslab/scales.go", "twice := float64(columns)*x"},
-		"twice := float64(columns+2)*x", "spike_slab.gaussian.tall",
-	},
-	{
-		"dropped Jacobian", site{"family/stretch.go", "jacobian*logFactor"},
-		"jacobian*0", "lasso.bernoulli.wide",
-	},
-	{
-		"missing proposal ratio", site{"shrinkage/block.go", "m.proposed.logMass-m.current.logMass+logRatio"},
-		"m.proposed.logMass-m.current.logMass+0*logRatio", "horseshoe.gaussian.tall",
-	},
-	{
-		"stale cache", site{"family/logitchain.go", "update(c.rng, c.now.eta)\n\t\tc.logLik = math.NaN()"},
-		"update(c.rng, c.now.eta)", "lasso.negative_binomial.tall",
-	},
-	{
-		"lost degree of freedom", site{"unshrunk/block.go", "b.Freedom--"},
-		"b.Freedom -= 2", "normal.fixed",
-	},
+	{"an exponent off by one", "normal.conjugate", 60, func(_ *regression.Data, o *regression.Options) {
+		o.Prior = prior.Normal{WeightPrior: &prior.Gamma{Shape: 1.5, Rate: 0.5}, DiagonalShrinkage: new(0.0)}
+	}},
+	{"a degree of freedom too many", "normal.fixed", 1000, func(_ *regression.Data, o *regression.Options) {
+		o.Noise = &family.NoisePrior{DF: 1, ExpectedR2: 1 - 1e-9}
+	}},
+	{"a likelihood counted twice", "lasso.bernoulli.wide", 200, func(d *regression.Data, _ *regression.Options) {
+		d.Weights = slices.Repeat([]float64{2}, len(d.Y))
+	}},
+	{"a scale off by a factor", "horseshoe.textbook", 200, func(_ *regression.Data, o *regression.Options) {
+		o.Prior = prior.Horseshoe{GlobalScale: new(0.3)}
+	}},
+	{"a forgotten constraint", "spike_slab.heredity", 1500, func(_ *regression.Data, o *regression.Options) {
+		o.Prior = prior.SpikeSlab{Inclusion: []float64{0.5}, Heredity: "none"}
+	}},
 }
 
-// TestFaults plants each fault in turn. Without -rebuild it only checks that they can still be planted.
-func TestFaults(t *testing.T) {
+func TestPlantedFaultsAreCaught(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes seconds")
+	}
+	const quantities = 10 // in a case, at most
+	threshold := falseAlarms / float64(quantities*len(Cases()))
 	for _, fault := range faults {
-		t.Run(fault.name, func(t *testing.T) {
-			if fault.locate(t); !*rebuild {
-				return
-			}
-			if text, err := calibrate(os.Args[0], fault.caughtBy, "-simulations=2000"); err != nil {
-				t.Fatalf("%s fails without the fault:\n%s", fault.caughtBy, text)
-			}
-			text, _ := calibrate(fault.compileWith(t, fault.faulty), fault.caughtBy, "-simulations=2000")
-			if !strings.Contains(text, verdict) {
-				t.Fatalf("the ranks of %s did not show the fault:\n%s", fault.caughtBy, text)
-			}
-			for line := range strings.Lines(text) {
-				if _, finding, ok := strings.Cut(line, fault.caughtBy+": "); ok && strings.Contains(finding, verdict) {
-					t.Log(strings.TrimSpace(finding))
-				}
-			}
-		})
+		c, least := named(t, fault.caughtBy), 1.0
+		c.Fault = fault.plant
+		for _, ranks := range rank(t, c, fault.simulations, 1) {
+			least = min(least, Depart(ranks).PValue())
+		}
+		if !(least < threshold) {
+			t.Errorf("%s does not show %s: p = %.1g", fault.caughtBy, fault.name, least)
+		}
+	}
+}
+
+func TestEvenTheFewestRanksCanFail(t *testing.T) {
+	for _, rank := range []float64{0.03, 0.97} {
+		if p := Depart(slices.Repeat([]float64{rank}, fewest)).PValue(); !(p < 1e-6) {
+			t.Errorf("%d ranks of %v have p = %v", fewest, rank, p)
+		}
 	}
 }

@@ -1,21 +1,24 @@
 package calibration
 
 import (
-	"fmt"
 	"testing"
+
+	"bayesreg/core/design"
+	"bayesreg/core/moves"
 )
 
-// Only an X of over 100 MB is read in place, so these cases run on samplers that are compiled to
-// read every X so. Without -rebuild it only checks that they still can be.
+// Only a large X is read in place, so these cases run with no X small enough to copy.
 func TestCalibrationOfAnXReadInPlace(t *testing.T) {
-	rule := site{"design/shape.go", "if bytes > maxCopyBytes"}
-	if rule.locate(t); !*rebuild {
-		return
+	if testing.Short() {
+		t.Skip("takes seconds")
 	}
-	program := rule.compileWith(t, "if bytes > 0 || bytes > maxCopyBytes")
+	defer func(limit float64) { design.MaxCopyBytes = limit }(design.MaxCopyBytes)
+	design.MaxCopyBytes = 0
+	found := map[string]Ranks{}
 	for _, name := range []string{"normal.gaussian.wide", "spike_slab.cached", "lasso.student_t.wide", "horseshoe.bernoulli.wide"} {
-		if text, err := calibrate(program, name, fmt.Sprint("-simulations=", *simulations/2)); err != nil {
-			t.Errorf("%s: %v\n%s", name, err, text)
+		if moves.During(func() { found[name] = rank(t, named(t, name), *simulations/2, *longer) })[moves.InPlaceColumns] == 0 {
+			t.Errorf("%s does not read X in place", name)
 		}
 	}
+	judge(t, found)
 }

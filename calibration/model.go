@@ -24,6 +24,7 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/prior"
+	"bayesreg/core/regression"
 )
 
 // Case is one model, on one X.
@@ -48,6 +49,8 @@ type Case struct {
 	Exact, Automatic bool
 	// Thin is the sweeps between draws, which must leave them all but independent.
 	Thin int
+	// Fault makes the fit wrong on purpose. It may be nil.
+	Fault func(*regression.Data, *regression.Options)
 	// Cost divides the number of simulations, if it is set.
 	Cost int
 }

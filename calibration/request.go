@@ -31,7 +31,11 @@ func (m *model) request(y []float64, tune int) (regression.Data, regression.Opti
 		// The library scales this prior by (1 − R²)·var(y), which is hereby 1 whatever y is.
 		options.Noise = &family.NoisePrior{DF: m.NoiseDF, ExpectedR2: 1 - 1/stat.Variance(y, nil)}
 	}
-	return m.data(y), options
+	data := m.data(y)
+	if m.Fault != nil {
+		m.Fault(&data, &options)
+	}
+	return data, options
 }
 
 // stored returns where the fit keeps one of the draws that are ranked.

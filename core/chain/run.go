@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
@@ -81,6 +82,7 @@ func (r *run) each(stage task.Stage, sweeps int, step func(d *driver)) {
 func (r *run) sample(kept int) {
 	r.each(task.Sampling, (r.Draws-kept)*r.thin, func(d *driver) {
 		if kept > 0 {
+			moves.Extension.Count()
 			r.store.halve(d.chain)
 		}
 		for draw := kept; draw < r.Draws; draw++ {

@@ -3,6 +3,7 @@ package design
 import (
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 )
 
 // gramProblem answers everything from the Gram matrix G. Its running fit is β, with Gβ.
@@ -56,6 +57,7 @@ func (g *gramProblem) SetFit(beta []float64) {
 }
 
 func (g *gramProblem) AddFit(j int, step float64) {
+	moves.FitOnGram.Count()
 	p := len(g.beta)
 	g.beta[j] += step
 	linalg.Axpy(step, g.gram[j*p:][:p], g.fit)

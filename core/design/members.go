@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 )
 
 // members finds a column's products with a slowly changing set of others, without a Gram matrix.
@@ -65,6 +66,7 @@ func (m *members) cross(j int, list []int, dst []float64) {
 		}
 	}
 	if len(m.direct) == 0 {
+		moves.CachedColumns.Count()
 		return
 	}
 	m.multiply(j)
@@ -91,6 +93,7 @@ func (m *members) multiply(j int) {
 	spread := c.values
 	if c.rows != nil {
 		spread = m.spread
+		moves.SparseColumns.Count()
 		c.addTo(spread, 1)
 	}
 	for k := len(m.packed); k < len(m.direct); k++ {

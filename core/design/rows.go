@@ -3,6 +3,7 @@ package design
 import (
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 )
 
 // rowsProblem works on the columns themselves. Its running fit is f = fit − fitMean, by rows.
@@ -52,6 +53,7 @@ func (r *rowsProblem) Cross(j int, members []int, dst []float64) {
 	case r.gram != nil:
 		pick(dst, r.gram, len(r.square), j, members)
 	case r.ternary != nil:
+		moves.TernaryColumns.Count()
 		r.ternary.cross(j, members, dst)
 	default:
 		r.members.cross(j, members, dst)
@@ -97,6 +99,7 @@ func (r *rowsProblem) SetFit(beta []float64) {
 }
 
 func (r *rowsProblem) AddFit(j int, step float64) {
+	moves.FitOnRows.Count()
 	r.need(j, r.store)
 	r.store.column(j).addTo(r.fit, step)
 	r.fitMean += step * r.centre[j]

@@ -15,10 +15,11 @@ const (
 	momentsOnly
 )
 
+// MaxCopyBytes is the size up to which any dense X is copied. Tests lower it, to read a small one in place.
+var MaxCopyBytes = 100.0 * (1 << 20)
+
 const (
-	// A dense X is copied up to these sizes. Only likelihoods with latent weights ever ask for
-	// the columns of a tall one.
-	maxCopyBytes     = 100 << 20
+	// Only likelihoods with latent weights ever ask for the columns of a tall X, which is copied up to this size.
 	maxTallCopyBytes = 2 << 30
 	// The Gram matrix is formed at once up to smallGram columns, or tallGram if X is much the
 	// larger. It is formed on request up to maxSquare, which bounds Outer's rows too.
@@ -67,7 +68,7 @@ func denseShape(x Full) shape {
 	s.onGram = p <= smallGram && p <= 16*n || p <= tallGram && 2*p <= n
 	s.scan = n * (elementCost(bytes) - cachedCost)
 	s.fetch = s.scan
-	if bytes > maxCopyBytes && (2*p > n || !s.onGram || bytes > maxTallCopyBytes) {
+	if bytes > MaxCopyBytes && (2*p > n || !s.onGram || bytes > maxTallCopyBytes) {
 		s.layout, s.scan, s.fetch = strided, n*panelCost, n*missCost
 		s.budget = max(minBudgetBytes, budgetShare*bytes)
 		if x.byColumn() {

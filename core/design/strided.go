@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 )
 
 // maxOffset is the largest mean, in standard deviations, that may be taken out of a product
@@ -47,6 +48,7 @@ func (s *stridedStore) fork() store { return &stridedStore{x: s.x, d: s.d, far: 
 func (s *stridedStore) column(j int) column {
 	n := s.d.Rows
 	if j < s.from || j >= s.to {
+		moves.InPlaceColumns.Count()
 		width := 1
 		if !s.x.byColumn() && (j == s.last+1 || j == s.last-1) {
 			width = panelWidth(n)

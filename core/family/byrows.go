@@ -9,6 +9,7 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/unshrunk"
 )
 
@@ -57,6 +58,7 @@ func (m *rowMove) move() {
 	if m.work += setUp; !m.invert() {
 		return
 	}
+	moves.ByRows.Count()
 	m.inverted = true
 	linalg.Project(m.pull, m.precision, len(m.pull), m.now.eta)
 	round := n * (rowWork + n/5)

@@ -6,6 +6,7 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 )
 
 const (
@@ -61,6 +62,7 @@ func (g *glideMove) move() {
 		return
 	}
 	if g.acceptances += math.Exp(min(gain, 0)); g.rng.Accept(gain) {
+		moves.HMC.Count()
 		g.leave()
 		g.finish(true, logLik)
 	}

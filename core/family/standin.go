@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 )
 
@@ -25,6 +26,7 @@ type augmented struct {
 }
 
 func (a augmented) pose(rng *random.Rand, eta []float64) (rows *gaussianRows, work float64) {
+	moves.Augmentation.Count()
 	for i, eta := range eta {
 		total := a.successes[i] + a.failures[i]
 		if total == 0 {
@@ -70,6 +72,7 @@ func (l *logit) calibrate(truth *logit, at *anchor, reach float64) (work float64
 		// The bounds by the slope keep both counts from being negative.
 		if total := max(curvature/(up*down), slope/down, -slope/up, leastTotal*whole); total < whole {
 			l.successes[i], l.failures[i] = max(total*up+slope, 0), max(total*down-slope, 0)
+			moves.CalibratedAugmentation.Count()
 			l.shift[i] -= math.Copysign(size-reach, psi)
 		}
 	}
@@ -100,6 +103,7 @@ func (q quadratic) fit(truth *logit, at *anchor, farthest float64) (work float64
 func (q quadratic) pose(*random.Rand, []float64) (*gaussianRows, float64) { return q.rows, 0 }
 
 func (q quadratic) logLikelihood(eta []float64) float64 {
+	moves.GaussianSurrogate.Count()
 	return -squaredDistance(eta, q.rows.response, q.rows.weights, q.gap) / 2
 }
 

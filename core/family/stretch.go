@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 )
 
 // stretchShare is the work of stretching, as a share of the stand-ins'.
@@ -27,6 +28,7 @@ func (s *stretchMove) move() {
 		floats.AddConst(s.now.intercept, moving)
 	}
 	if factor := s.stretch(moving, s.proposer.PriceStretch); factor != 1 {
+		moves.Scale.Count()
 		s.proposer.Stretch(factor)
 	}
 }

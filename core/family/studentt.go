@@ -8,6 +8,7 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 	"bayesreg/core/task"
 )
 
@@ -142,6 +143,7 @@ func (c *studentChain) square(i int) float64 {
 // updateWeights draws ν with the λ integrated out, and then the λ, but for those of the held rows,
 // which are in order.
 func (c *studentChain) updateWeights(held []int) (work float64) {
+	moves.GammaWeights.Count()
 	sigma := c.State().Sigma
 	precision := 1 / (sigma * sigma)
 	for i, eta := range c.now.eta {

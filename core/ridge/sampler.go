@@ -5,6 +5,7 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 )
 
@@ -105,6 +106,7 @@ func (s *Sampler) Sweep() float64 {
 
 // drawByColumns sets β = QL⁻ᵀD⁻¹(L⁻¹QᵀXᵀy + σD^½e).
 func (s *Sampler) drawByColumns() {
+	moves.TridiagonalByColumns.Count()
 	for i, inverse := range s.factors.inverse {
 		s.solved[i] += s.state.Sigma * s.rng.NormFloat64() / math.Sqrt(inverse)
 	}
@@ -115,6 +117,7 @@ func (s *Sampler) drawByColumns() {
 // drawByRows corrects a draw β₀ ~ N(0, σ²I/t). With c = 1 + a,
 // β = β₀ + Xᵀ(cXXᵀ + tI)⁻¹(y − cXβ₀ − σ√c·e) (Bhattacharya, Chakraborty and Mallick 2016).
 func (s *Sampler) drawByRows() {
+	moves.TridiagonalByRows.Count()
 	a, t := s.precision(s.state.Global)
 	rows, order := s.problem.Rows(), len(s.solved)
 	spread, noise := s.state.Sigma/math.Sqrt(t), s.state.Sigma*math.Sqrt(1+a)

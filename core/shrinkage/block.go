@@ -5,6 +5,7 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 )
 
 // maxBlockWork keeps one block move short enough to cancel.
@@ -191,6 +192,7 @@ func (m *blockMove) fillByRows(f *factorised, tau2 float64) {
 
 // drawByColumns sets β = L⁻ᵀ(L⁻¹Xᵀy + σe).
 func (m *blockMove) drawByColumns(order int) {
+	moves.BlockByColumns.Count()
 	for j, z := range m.current.solved {
 		m.fit.Beta[j] = z + m.sigma*m.rng.NormFloat64()
 	}
@@ -200,6 +202,7 @@ func (m *blockMove) drawByColumns(order int) {
 // drawByRows corrects a draw β₀ from the prior: β = β₀ + VXᵀ(I + XVXᵀ)⁻¹(y − Xβ₀ − σe)
 // (Bhattacharya, Chakraborty and Mallick 2016).
 func (m *blockMove) drawByRows(order int) {
+	moves.BlockByRows.Count()
 	rows, gap := m.fit.Problem.Rows(), m.current.solved
 	for j, variance := range m.variances(m.tau2) {
 		m.fit.Beta[j] = m.sigma * math.Sqrt(variance) * m.rng.NormFloat64()

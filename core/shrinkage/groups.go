@@ -1,6 +1,10 @@
 package shrinkage
 
-import "math"
+import (
+	"math"
+
+	"bayesreg/core/moves"
+)
 
 // The columns of a term share one λ, as in the group lasso (Kyung et al. 2010) and the group horseshoe
 // (Xu et al. 2016), so that no rotation of its columns changes the prior. Each column holds a copy of it.
@@ -31,6 +35,7 @@ func (s *Sampler) termLocals() []float64 {
 // updateGroups moves the λ of each term with several columns twice: given its coefficients, and
 // together with them (Yu and Meng 2011). It moves σ too, since such terms can leave a sweep no other move that does.
 func (s *Sampler) updateGroups(backward bool) {
+	moves.GroupScales.Count()
 	s.refit()
 	if backward {
 		s.updateSigma()

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 	"bayesreg/core/subset"
 )
 
@@ -52,6 +53,7 @@ func (m *rescaleMove) move(backward bool) {
 	if !backward {
 		factor *= m.globalFactor(scaling.By(factor), sigma)
 	}
+	moves.Rescale.Count()
 	m.fit.Scale(factor)
 	m.model.Background = true
 	m.model.Respond()

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/linalg"
+	"bayesreg/core/moves"
 	"bayesreg/core/subset"
 )
 
@@ -181,6 +182,7 @@ func (t *tradeMove) givenBoth(step func()) {
 }
 
 func (t *tradeMove) move(backward bool) {
+	moves.SwapLargeScales.Count()
 	t.givenBoth(func() { t.walker.Sweep(backward) })
 	if members := t.model.Members(); len(members) > 0 {
 		t.logLarge.add(math.Log(t.raw(members[t.rng.IntN(len(members))])))

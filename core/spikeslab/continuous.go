@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 )
 
@@ -56,6 +57,7 @@ func (c *Continuous) Bind(problem linear.Problem) {
 
 // Sweep implements linear.Sampler.
 func (c *Continuous) Sweep() float64 {
+	moves.ContinuousSpike.Count()
 	if c.slab.backward() {
 		c.slab.drawWeight()
 		c.drawSlab(true)

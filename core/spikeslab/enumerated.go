@@ -2,6 +2,7 @@ package spikeslab
 
 import (
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 	"bayesreg/core/subset"
 )
@@ -32,6 +33,7 @@ func (e *enumerated) Bind(problem linear.Problem) {
 
 // Sweep implements linear.Sampler.
 func (e *enumerated) Sweep() float64 {
+	moves.Enumerated.Count()
 	index := e.pick(e.rng)
 	// All removals come first, since the union of two models may be singular.
 	e.eachChange(e.index, index, e.model.Remove)

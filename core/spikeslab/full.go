@@ -2,6 +2,7 @@ package spikeslab
 
 import (
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 )
 
@@ -21,6 +22,7 @@ func (p *Posterior) NewFull(rng *random.Rand) *Full {
 
 // Sweep implements linear.Sampler.
 func (f *Full) Sweep() float64 {
+	moves.Conjugate.Count()
 	work := f.Sampler.Sweep()
 	for j, factor := range f.State().Shrinkage {
 		f.sum[j] += factor

@@ -6,6 +6,7 @@ import (
 
 	"bayesreg/core/linear"
 	"bayesreg/core/memory"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
@@ -92,6 +93,7 @@ func (s *integrated) Bind(linear.Problem) {}
 
 // Sweep implements linear.Sampler.
 func (s *integrated) Sweep() float64 {
+	moves.Integrated.Count()
 	m := &s.models[s.pick(s.rng)]
 	excess, residual := m.draw(s.rng)
 	s.draw.Global, s.draw.Sigma = m.floor+excess, s.Noise.Draw(s.rng, residual)

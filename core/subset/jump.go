@@ -3,6 +3,8 @@ package subset
 import (
 	"math"
 	"slices"
+
+	"bayesreg/core/moves"
 )
 
 const (
@@ -127,6 +129,7 @@ func (w *Walker) jump() {
 	if !w.fits(next.terms) {
 		return
 	}
+	moves.ModeJump.Count()
 	logRatio += w.visit(next) - current.logMass
 	_, _, total = w.chooseJump(1)
 	w.decide(logRatio+math.Log(w.chance(to, from)/total), noise)
@@ -150,6 +153,7 @@ func (w *Walker) decide(logRatio, noise float64) {
 		factor = m.ownNoise() / noise
 		logRatio += float64(len(m.slots))*math.Log(factor) - m.Noise.LogLikelihood(m.residual)
 		w.ScaleBackground(factor)
+		moves.ScaledSpikes.Count()
 		logRatio += m.Noise.LogLikelihood(m.residual)
 	}
 	if w.rng.Accept(logRatio) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"bayesreg/core/moves"
+
 	"gonum.org/v1/gonum/stat/combin"
 )
 
@@ -40,6 +42,7 @@ func (w *Walker) jumpSaturated() {
 	if math.IsInf(logRatio, -1) || !w.admits(w.in, next) || !w.fits(next) {
 		return
 	}
+	moves.SaturatedJump.Count()
 	w.mark(&w.current)
 	noise := w.noiseToFollow()
 	for _, term := range w.current.terms {

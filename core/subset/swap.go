@@ -1,6 +1,10 @@
 package subset
 
-import "math"
+import (
+	"math"
+
+	"bayesreg/core/moves"
+)
 
 // swap proposes a term in place of one that is in. Correlated terms trade places this way
 // without passing through a model with both, or with neither.
@@ -15,6 +19,7 @@ func (w *Walker) swap() bool {
 	w.refresh(newcomer)
 	if w.terms.grouped && w.rng.Coin() {
 		leaver := w.in[w.rng.IntN(len(w.in))]
+		moves.GroupSwap.Count()
 		return w.exchange(leaver, newcomer, w.plan.appeal(leaver)/w.plan.appeal(newcomer))
 	}
 	return w.single(newcomer) && w.informedSwap(newcomer)
@@ -51,6 +56,7 @@ func (w *Walker) informedSwap(newcomer int) bool {
 	for i, weight := range weights[:k] {
 		if u -= weight; u < 0 {
 			leaver := w.terms.Of[members[i]]
+			moves.InformedSwap.Count()
 			return w.exchange(leaver, newcomer, stay*w.plan.appeal(leaver)/weight)
 		}
 	}
@@ -83,6 +89,7 @@ func (w *Walker) nearestSwap(newcomer int) bool {
 		}
 	}
 	leaver := w.terms.Of[m.members[nearest]]
+	moves.NearestSwap.Count()
 	w.Local.SetPrecision(newcomer, w.Local.Precision(leaver))
 	return w.exchange(leaver, newcomer, w.plan.appeal(leaver)/w.plan.appeal(newcomer))
 }

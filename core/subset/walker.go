@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 	"bayesreg/core/random"
 )
 
@@ -79,10 +80,10 @@ func (w *Walker) pass(backward bool) {
 
 // moveAtRandom makes the births, deaths, swaps and jumps of one pass, in random order.
 func (w *Walker) moveAtRandom() {
-	moves := w.plan.tailMoves + w.plan.swaps + min(len(w.jumps)+w.plan.saturated, 1)
-	for range moves {
+	count := w.plan.tailMoves + w.plan.swaps + min(len(w.jumps)+w.plan.saturated, 1)
+	for range count {
 		before := w.model.work
-		switch move := w.rng.IntN(moves); {
+		switch move := w.rng.IntN(count); {
 		case move < w.plan.swaps:
 			w.tally.swaps.add(w.swap(), w.model.work-before)
 		case move < w.plan.swaps+w.plan.tailMoves:
@@ -209,6 +210,7 @@ func (w *Walker) weigh(term int, accept func(w *Walker, odds float64) bool) {
 // odds does not alternate forever. At odds r it accepts with a(r) = r/(max(r, 1) + min(r, 1)/8),
 // which keeps the balance a(r) = r·a(1/r).
 func (w *Walker) flip(term int) {
+	moves.Flip.Count()
 	w.weigh(term, func(w *Walker, odds float64) bool { return w.rng.Float64()*(max(odds, 1)+min(odds, 1)/8) < odds })
 }
 
@@ -226,6 +228,7 @@ func (w *Walker) birthOrDeath() bool {
 		if w.has(term) || w.blocked(term) {
 			return false
 		}
+		moves.Birth.Count()
 		w.refresh(term)
 		floor := math.Log(float64(living+1)*w.plan.appeal(term)/w.plan.tailAppeal) - w.rng.ExpFloat64()
 		return w.finishEntry(term, w.priceEntry(term, floor) > floor)
@@ -242,6 +245,7 @@ func (w *Walker) birthOrDeath() bool {
 	if w.blocked(term) {
 		return false
 	}
+	moves.Death.Count()
 	proposal := math.Log(float64(living) * w.plan.appeal(term) / w.plan.tailAppeal)
 	return w.finishExit(term, w.rng.Accept(w.priceExit(term)+proposal))
 }

@@ -5,6 +5,7 @@ import (
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/moves"
 )
 
 // rows is the view by rows, Wᵀỹ = WᵀX̃β + noise. With Q = F̃L⁻ᵀ and B = F̃(L + R)⁻ᵀ, the matrix
@@ -88,6 +89,7 @@ func (r *rows) Outer(dst, variances []float64) {
 		r.whole[j] = r.Scale[k] * r.Scale[k] * variances[k]
 	}
 	n := r.Len()
+	moves.ForcedByRows.Count()
 	r.inner.Outer(dst, r.whole)
 	linalg.Mirror(dst, n)
 	for range 2 {
