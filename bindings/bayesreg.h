@@ -14,6 +14,9 @@
 extern "C" {
 #endif
 
+/* Structs have the layout of this version. bayesreg_describe reports that of the library. */
+enum { BAYESREG_ABI_VERSION = 2 };
+
 enum bayesreg_status {
   BAYESREG_OK = 0,
   BAYESREG_INVALID = 1,   /* the arguments or the data cannot be used */
@@ -54,6 +57,19 @@ typedef struct {
   int64_t type, stride;
 } bayesreg_field;
 
+/* Effects that vary by the levels of one factor. */
+typedef struct {
+  const char *factor;   /* its name */
+  const int32_t *codes; /* each row's level, from 0 */
+  int64_t levels;
+  /* For each effect its name, and a covariate with a value for each row, or NULL for the intercept. */
+  int64_t effects;
+  const char *const *names;
+  const double *const *covariates;
+  int64_t independent;      /* 1 if a level's effects are uncorrelated */
+  const double *covariance; /* [levels][levels], or NULL if the levels are independent */
+} bayesreg_varying;
+
 /* X and y. Fields that a layout does not name are ignored. */
 typedef struct {
   int64_t layout;
@@ -78,15 +94,28 @@ typedef struct {
 
   /* One value a row, for every layout but MOMENTS. All but y may be NULL. */
   const double *y, *weights, *offset, *trials;
+
+  /* Only bayesreg_fit reads these. */
+  const bayesreg_varying *varying;
+  int64_t varying_count;
 } bayesreg_data;
 
 /* ---- Regression ---- */
 
 enum { BAYESREG_MAX_SCALARS = 8, BAYESREG_MAX_MODELS = 1000 };
 
+/* Room for chains * draws * size values of the variable of that name: any scalar, whose size is 1,
+ * or a varying effect, whose size is its factor's levels. */
+typedef struct {
+  const char *name;
+  double *values;
+  int64_t size;
+} bayesreg_variable;
+
 /* Where bayesreg_fit writes. Draws are packed in C order as [chains][draws][width]. */
 typedef struct {
-  /* Room for chains * draws * BAYESREG_MAX_SCALARS. The report names the scalars written. */
+  /* Room for chains * draws * BAYESREG_MAX_SCALARS. The report names the scalars written,
+   * which leave out those of varying effects. */
   double *scalars;
   /* Room for chains * draws * capacity each. The report gives the width written, which is
    * every column unless "keep" is "included". Priors that do not select ignore included. */
@@ -107,6 +136,10 @@ typedef struct {
   int64_t *models;           /* BAYESREG_MAX_MODELS of them */
   double *model_probability; /* as many, and 0 after the last model */
   int64_t *model_bits;       /* one for each column of X */
+
+  /* Variables by name. Those of varying effects can be had only here. */
+  const bayesreg_variable *variables;
+  int64_t variable_count;
 } bayesreg_output;
 
 /* Draws from the posterior. */
@@ -183,7 +216,7 @@ enum bayesreg_statistic {
 int bayesreg_summarize(const bayesreg_draws *draws, const char *settings, double *table,
                        bayesreg_control *control, bayesreg_reply *reply);
 
-/* Reports on this machine: {"kernels": "avx2", "available_memory": bytes}. */
+/* Reports on this machine: {"abi_version": 2, "kernels": "avx2", "available_memory": bytes}. */
 int bayesreg_describe(bayesreg_control *control, bayesreg_reply *reply);
 
 #ifdef __cplusplus

@@ -33,7 +33,7 @@ func Cases() []Case {
 				Case{Name: fmt.Sprintf("%s.%s.wide", p.name, family), Prior: p.Prior, Family: family, N: 8, P: 12})
 		}
 	}
-	cases = append(cases, others()...)
+	cases = slices.Concat(cases, others(), grouped())
 	for i := range cases {
 		c := &cases[i]
 		c.Family, c.Thin, c.Cost = cmp.Or(c.Family, "gaussian"), cmp.Or(c.Thin, 20), cmp.Or(c.Cost, 1)
@@ -46,6 +46,30 @@ func Cases() []Case {
 		}
 	}
 	return cases
+}
+
+// grouped returns the cases with varying effects.
+func grouped() []Case {
+	one := []Factor{{Name: "g", Run: 1, Levels: 4}}
+	slopes := []Factor{{Name: "g", Run: 4, Levels: 4, Slopes: 2}}
+	crossed := []Factor{one[0], {Name: "h", Run: 3, Levels: 5, Slopes: 1, Independent: true}}
+	nested := []Factor{{Name: "g", Run: 6, Levels: 3}, {Name: "h", Run: 2, Levels: 9, Slopes: 1}}
+	related := []Factor{{Name: "g", Run: 1, Levels: 15, Related: true}}
+	relatedSlopes := []Factor{{Name: "g", Run: 3, Levels: 6, Slopes: 1, Related: true}, {Name: "h", Run: 1, Levels: 3}}
+	fixed := prior.Normal{Weight: new(1.0)}
+	return []Case{
+		{Name: "normal.varying", Prior: fixed, N: 12, P: 3, Varying: one, NoIntercept: true},
+		{Name: "normal.varying.related", Prior: prior.Normal{}, N: 14, P: 20, Varying: related, Weighted: true},
+		{Name: "normal.varying.negative_binomial", Prior: prior.Normal{}, Family: "negative_binomial", N: 16, P: 3, Varying: one, Cost: 2},
+		{Name: "spike_slab.varying.slopes", Prior: prior.SpikeSlab{Always: []int{5}}, N: 16, P: 6, Varying: slopes, Weighted: true},
+		{Name: "spike_slab.varying.nested", Prior: prior.SpikeSlab{}, N: 18, P: 24, Varying: nested, Density: 0.5},
+		{Name: "spike_slab.varying.bernoulli", Prior: prior.SpikeSlab{}, Family: "bernoulli", N: 24, P: 4, Varying: crossed, Cost: 2},
+		{Name: "spike_slab.varying.many_rows", Prior: prior.SpikeSlab{}, Family: "binomial", N: 150, P: 4, Varying: nested, Cost: 6},
+		{Name: "ssvs.varying.student_t", Prior: prior.SSVS{}, Family: "student_t", N: 18, P: 4, Varying: crossed, Cost: 2},
+		{Name: "lasso.varying.binomial", Prior: prior.Lasso{Always: []int{3}}, Family: "binomial", N: 18, P: 4, Varying: relatedSlopes, Cost: 2},
+		{Name: "horseshoe.varying", Prior: prior.Horseshoe{}, N: 15, P: 20, Varying: crossed, NoiseDF: 5, Cost: 2},
+		{Name: "horseshoe.varying.bernoulli", Prior: prior.Horseshoe{}, Family: "bernoulli", N: 18, P: 5, Varying: nested, Cost: 2},
+	}
 }
 
 func others() []Case {

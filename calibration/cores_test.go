@@ -22,7 +22,7 @@ func TestEveryCaseGivesOneResultOnAnyCores(t *testing.T) {
 		}
 		options.Cores = 3
 		together, err := regression.Fit(data, options)
-		if must(t, err); !reflect.DeepEqual(alone.Draws, together.Draws) {
+		if err != nil || !reflect.DeepEqual(alone.Draws, together.Draws) {
 			t.Errorf("%s depends on the cores", c.Name)
 		}
 	}

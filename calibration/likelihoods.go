@@ -22,7 +22,7 @@ type law interface {
 }
 
 func (m *model) law(p parameters, row int) law {
-	eta := p.scalars["intercept"] + m.offset[row] + floats.Dot(m.x.RawRowView(row), p.beta)
+	eta := p.scalars["intercept"] + m.offset[row] + floats.Dot(m.x.RawRowView(row), p.beta) + m.varyingFit(p, row)
 	scale := p.sigma() / math.Sqrt(m.weights[row])
 	switch m.Family {
 	case "gaussian":
@@ -97,7 +97,7 @@ func (m *model) simulate() (truth parameters, y []float64) {
 }
 
 func (m *model) drawParameters() parameters {
-	p := parameters{make([]float64, m.P), map[string]float64{}}
+	p := parameters{make([]float64, m.P), map[string]float64{}, map[string][]float64{}}
 	switch {
 	case m.NoiseDF > 0:
 		p.scalars["sigma"] = 1 / math.Sqrt(m.gamma(m.NoiseDF/2, m.NoiseDF/2))
@@ -111,6 +111,9 @@ func (m *model) drawParameters() parameters {
 		p.scalars["dispersion"] = math.Pow(m.rng.ExpFloat64(), -2)
 	}
 	m.drawCoefficients(p)
+	for _, term := range m.varying {
+		m.drawVarying(p, term)
+	}
 	if !m.NoIntercept {
 		p.scalars["intercept"] = interceptBound*(2*m.rng.Float64()-1) - floats.Dot(m.means, p.beta)
 	}

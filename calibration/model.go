@@ -25,6 +25,7 @@ import (
 	"bayesreg/core/design"
 	"bayesreg/core/prior"
 	"bayesreg/core/regression"
+	"bayesreg/core/varying"
 )
 
 // Case is one model, on one X.
@@ -34,7 +35,8 @@ type Case struct {
 	Family string
 	N, P   int
 	// Terms are recoded. Columns keep their own random values, which the prior never looks at.
-	Terms []design.Term
+	Terms   []design.Term
+	Varying []Factor
 	// Density is the share of X that is not zero, if X is sparse. Ternary X holds 0, 1 and 2.
 	Density float64
 	Ternary bool
@@ -63,6 +65,7 @@ type model struct {
 	weights, offset []float64
 	means           []float64     // of the columns, or zero without an intercept
 	gram            *mat.SymDense // G, weighted and centred
+	varying         []varying.Term
 	*coding
 }
 
@@ -96,6 +99,9 @@ func newModel(c Case, seed uint64) *model {
 	}
 	m.gram.SymOuterK(1, whitened)
 	m.coding = newCoding(m)
+	for _, factor := range c.Varying {
+		m.varying = append(m.varying, m.newTerm(factor))
+	}
 	return m
 }
 
@@ -139,6 +145,7 @@ func (m *model) gamma(shape, rate float64) float64 {
 type parameters struct {
 	beta    []float64
 	scalars map[string]float64
+	effects map[string][]float64 // those that vary, by level
 }
 
 func (p parameters) sigma() float64 {

@@ -27,7 +27,10 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 		var posterior []map[string]float64
 		for draw := range draws {
 			at := m.stored(draw)
-			p := parameters{result.Draws.Beta[at*m.P:][:m.P], map[string]float64{}}
+			p := parameters{result.Draws.Beta[at*m.P:][:m.P], map[string]float64{}, map[string][]float64{}}
+			for name, effects := range truth.effects {
+				p.effects[name] = result.Vector(name)[at*len(effects):][:len(effects)]
+			}
 			for k, name := range result.Scalars {
 				p.scalars[name] = result.Draws.Scalars[at*len(result.Scalars)+k]
 			}
@@ -36,7 +39,7 @@ func (c Case) Run(count, tune int, seed uint64) (Ranks, error) {
 			}
 		}
 		actual := m.quantities(truth, y)
-		for _, name := range append([]string{"first_coefficient", "last_coefficient", "signal", "log_likelihood"}, result.Scalars...) {
+		for _, name := range slices.Concat([]string{"first_coefficient", "last_coefficient", "signal", "log_likelihood"}, result.Scalars, result.Vectors) {
 			ranks[name] = append(ranks[name], m.rank(name, actual, posterior))
 		}
 	}
@@ -57,6 +60,9 @@ func (m *model) quantities(p parameters, y []float64) map[string]float64 {
 	}
 	values := map[string]float64{"first_coefficient": p.beta[0], "last_coefficient": p.beta[m.P-1], "signal": signal / (p.sigma() * p.sigma()), "log_likelihood": logLikelihood}
 	maps.Copy(values, p.scalars)
+	for name, effects := range p.effects {
+		values[name] = effects[0]
+	}
 	return values
 }
 

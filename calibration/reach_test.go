@@ -40,6 +40,9 @@ var reached = map[string][]moves.Move{
 	"horseshoe.trade.gram":             {moves.SwapLargeScales, moves.FitOnGram},
 	"horseshoe.terms":                  {moves.GroupScales},
 	"horseshoe.negative_binomial.wide": {moves.HMC},
+	"normal.varying.related":           {moves.KnownCovariance},
+	"spike_slab.varying.nested":        {moves.Nest},
+	"spike_slab.varying.bernoulli":     {moves.VaryingScale},
 	"horseshoe.automatic":              {moves.Extension},
 }
 

@@ -12,6 +12,7 @@ import (
 	"bayesreg/core/memory"
 	"bayesreg/core/regression"
 	"bayesreg/core/task"
+	"bayesreg/core/varying"
 )
 
 // wrapData presents the caller's X and outcome to the core, which checks their values.
@@ -36,6 +37,24 @@ func wrapData(d *C.bayesreg_data) regression.Data {
 		Offset:  optional[float64]("offset", d.offset, d.rows),
 		Trials:  optional[float64]("trials", d.trials, d.rows),
 	}}
+}
+
+func wrapVarying(d *C.bayesreg_data) (terms []varying.Term) {
+	for _, v := range required[C.bayesreg_varying]("varying", d.varying, d.varying_count) {
+		term := varying.Term{
+			Factor: C.GoString(v.factor), Codes: required[int32]("codes", v.codes, d.rows), Levels: int(v.levels),
+			Independent: v.independent != 0,
+		}
+		if v.covariance != nil {
+			term.Covariance = required[float64]("covariance", v.covariance, v.levels, v.levels)
+		}
+		covariates := required[*C.double]("covariates", v.covariates, v.effects)
+		for k, name := range required[*C.char]("names", v.names, v.effects) {
+			term.Columns = append(term.Columns, varying.Column{Name: C.GoString(name), Values: optional[float64]("a covariate", covariates[k], d.rows)})
+		}
+		terms = append(terms, term)
+	}
+	return terms
 }
 
 func wrapMatrix(d *C.bayesreg_data) design.Source {

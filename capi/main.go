@@ -120,6 +120,6 @@ func required[T, P any](name string, pointer *P, shape ...C.int64_t) []T {
 //export bayesreg_describe
 func bayesreg_describe(control *C.bayesreg_control, reply *C.bayesreg_reply) C.int {
 	return respond(control, reply, func(*task.Control) (any, error) {
-		return map[string]any{"kernels": linalg.Path(), "available_memory": int64(memory.Available())}, nil
+		return map[string]any{"abi_version": C.BAYESREG_ABI_VERSION, "kernels": linalg.Path(), "available_memory": int64(memory.Available())}, nil
 	})
 }

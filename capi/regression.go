@@ -6,6 +6,10 @@ import "C"
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"bayesreg/core/chain"
 	"bayesreg/core/prior"
@@ -28,17 +32,24 @@ func bayesreg_fit(data *C.bayesreg_data, settings *C.char, output *C.bayesreg_ou
 		total := C.int64_t(options.Chains * options.Draws)
 		// The core allocates an array that is nil, which would never reach the caller.
 		room := chain.Draws{
-			Scalars:  required[float64]("scalars", output.scalars, total, C.BAYESREG_MAX_SCALARS),
 			Beta:     orEmpty(required[float64]("beta", output.beta, total, output.capacity)),
 			Included: orEmpty(optional[int8]("included", output.included, total, output.capacity)),
 		}
-		result, err := regression.FitInto(room, wrapData(data), options)
+		scalars, named := required[float64]("scalars", output.scalars, total, C.BAYESREG_MAX_SCALARS), wrapVariables(output, total)
+		wrapped := wrapData(data)
+		wrapped.Varying = wrapVarying(data)
+		for _, term := range wrapped.Varying {
+			for k := range term.Columns {
+				room.Vectors = append(room.Vectors, named[term.Name(k)])
+			}
+		}
+		result, err := regression.FitInto(room, wrapped, options)
 		if err != nil {
 			return nil, err
 		}
 		writeColumns(output, result)
 		writeRanking(output, result.Ranking)
-		return result.Report, nil
+		return writeScalars(scalars, named, result)
 	})
 }
 
@@ -55,6 +66,31 @@ func fitOptions(settings *C.char) (regression.Options, error) {
 		err = parsed.Check()
 	}
 	return parsed.Options, err
+}
+
+func wrapVariables(output *C.bayesreg_output, total C.int64_t) map[string][]float64 {
+	named := make(map[string][]float64)
+	for _, variable := range required[C.bayesreg_variable]("variables", output.variables, output.variable_count) {
+		named[C.GoString(variable.name)] = orEmpty(required[float64]("a variable's values", variable.values, total, variable.size))
+	}
+	return named
+}
+
+// writeScalars packs the model's own scalars, and copies any that are asked for by name. It returns the report.
+func writeScalars(packed []float64, named map[string][]float64, result *regression.Result) (regression.Report, error) {
+	report := result.Report
+	report.Scalars = slices.DeleteFunc(slices.Clone(report.Scalars), func(name string) bool { return strings.Contains(name, "|") })
+	for k, name := range report.Scalars {
+		for draw, value := range result.Scalar(name) {
+			packed[draw*len(report.Scalars)+k] = value
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if draws := result.Scalar(name); result.Vector(name) == nil && (draws == nil || copy(named[name], draws) < len(draws)) {
+			return report, fmt.Errorf("the model has no variable %q of that size", name)
+		}
+	}
+	return report, nil
 }
 
 func orEmpty[T any](array []T) []T {

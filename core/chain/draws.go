@@ -13,7 +13,7 @@ import (
 type Draws struct {
 	Scalars, Beta []float64
 	Included      []int8
-	Latent        []float64
+	Vectors       [][]float64
 	// Compact keeps in Beta and Included only the columns that some draw includes, for a
 	// sparse model. Run lists them in Columns.
 	Compact bool
@@ -26,9 +26,14 @@ func (d *Draws) size(model Model, total, width int) error {
 	if model.Selects {
 		flags = width
 	}
+	d.Vectors = append(d.Vectors, make([][]float64, len(model.Vectors)-len(d.Vectors))...)
+	for k, size := range model.Vectors {
+		if err := resize(&d.Vectors[k], total, size, "values"); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
 		resize(&d.Scalars, total, len(model.Scalars), "scalars"),
-		resize(&d.Latent, total, model.Latent, "latent values"),
 		resize(&d.Beta, total, width, "coefficients"),
 		resize(&d.Included, total, flags, "indicators"))
 }

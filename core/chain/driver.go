@@ -44,7 +44,10 @@ func newDriver(sampler Sampler, chain int, model Model, control *task.Control) *
 
 // advance makes sweeps, and is charged for the Record that follows them.
 func (d *driver) advance(sweeps int) {
-	d.polledAt -= float64(len(d.state.Beta) + len(d.view.Latent))
+	d.polledAt -= float64(len(d.state.Beta))
+	for _, vector := range d.view.Vectors {
+		d.polledAt -= float64(len(vector))
+	}
 	for range sweeps {
 		work := d.Sweep()
 		if !(work > leastWork) {

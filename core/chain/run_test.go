@@ -29,7 +29,7 @@ func run(t testing.TB, model chain.Model, options chain.Options) (*chain.Draws, 
 // checkSpacing fails unless the draws are evenly thinned and all follow the last Tune.
 func checkSpacing(t *testing.T, draws *chain.Draws, report chain.Report, count int) {
 	t.Helper()
-	for stored := range slices.Chunk(draws.Latent, 2*count) {
+	for stored := range slices.Chunk(draws.Vectors[0], 2*count) {
 		for draw := range count {
 			sweeps, tuned := int(stored[2*draw]), int(stored[2*draw+1])
 			if tuned != report.Tune || sweeps <= tuned || draw > 0 && sweeps-int(stored[2*draw-2]) != report.Thin {
@@ -67,7 +67,7 @@ func TestARunThatFallsShortGoesOn(t *testing.T) {
 		options.Draws = 999
 		draws, report := run(t, toyModel(3, 1, func(_ int, s *toy) {
 			s.edit = func(draw *chain.Draw) {
-				if draw.Latent != nil {
+				if draw.Vectors != nil {
 					s.rho = (c.time - 1) / (c.time + 1)
 				}
 			}

@@ -10,8 +10,9 @@ type Model struct {
 	New func(chain int, rng *random.Rand) Sampler
 	// Scalars names the elements of Draw.Scalars.
 	Scalars []string
-	// Columns and Latent are the lengths of Draw.Beta and Draw.Latent.
-	Columns, Latent int
+	// Columns is the length of Draw.Beta, and Vectors lists the lengths in Draw.Vectors.
+	Columns int
+	Vectors []int
 	// Selects says that the sampler writes Draw.Included, and Sparse that excluded coefficients are zero.
 	Selects, Sparse bool
 	// Independent says that every sweep gives an independent draw from the posterior.
@@ -38,6 +39,6 @@ type Draw struct {
 	Beta    []float64
 	// Included is nil for models that do not select.
 	Included []int8
-	// Latent is stored but not diagnosed. It is nil during warm-up and for models without it.
-	Latent []float64
+	// Vectors are stored but not diagnosed. They are nil during warm-up.
+	Vectors [][]float64
 }

@@ -52,7 +52,10 @@ func row[T any](array []T, total, index int) []T {
 // record stores d's state as the given draw of its chain.
 func (s *store) record(d *driver, draw int) {
 	at := d.chain*s.count + draw
-	d.view = Draw{Scalars: row(s.Scalars, s.total, at), Latent: row(s.Latent, s.total, at)}
+	d.view = Draw{Scalars: row(s.Scalars, s.total, at), Vectors: d.view.Vectors[:0]}
+	for _, vector := range s.Vectors {
+		d.view.Vectors = append(d.view.Vectors, row(vector, s.total, at))
+	}
 	if !s.Compact {
 		d.view.Beta, d.view.Included = row(s.Beta, s.total, at), row(s.Included, s.total, at)
 		d.record(&d.view)
@@ -76,7 +79,9 @@ func (s *store) halve(chain int) {
 		to := chain*s.count + draw
 		from := to + draw + 1 + s.count%2
 		copy(row(s.Scalars, s.total, to), row(s.Scalars, s.total, from))
-		copy(row(s.Latent, s.total, to), row(s.Latent, s.total, from))
+		for _, vector := range s.Vectors {
+			copy(row(vector, s.total, to), row(vector, s.total, from))
+		}
 		if s.Compact {
 			s.sparse[to], s.sparse[from] = s.sparse[from], s.sparse[to]
 		} else {

@@ -44,19 +44,24 @@ func (d *Design) dataWeighting() *weighting {
 // set replaces the weights and the response, and leaves every column's products to be found.
 func (w *weighting) set(weights, response []float64) {
 	copy(w.weights, weights[:len(w.weights)])
-	copy(w.y, response[:len(w.y)])
 	w.n, w.total = 0, sum(w.weights, nil)
 	for _, weight := range w.weights {
 		if weight > 0 {
 			w.n++
 		}
 	}
+	w.setResponse(response)
+	w.epoch++
+}
+
+// setResponse replaces the response alone, and leaves the columns' products with it to the caller.
+func (w *weighting) setResponse(response []float64) {
+	copy(w.y, response[:len(w.y)])
 	if w.mean = 0; w.intercept && w.total > 0 {
 		w.mean = centre(w.y, w.weights, w.total)
 	}
 	weigh(w.weightedY, w.y, w.weights)
 	w.yy = linalg.Dot(w.weightedY, w.y)
-	w.epoch++
 }
 
 // need makes column j's products current.

@@ -14,11 +14,12 @@ type whitened struct {
 	// root and response are √w and ỹ as of epoch seen.
 	root, response []float64
 	seen           int
+	seenSquares    float64 // ⟨y, y⟩ then, which tells when the response alone has changed
 	perRow, perCol []float64
 }
 
 func (v *whitened) refresh() {
-	if v.root != nil && v.seen == v.epoch {
+	if v.root != nil && v.seen == v.epoch && v.seenSquares == v.yy {
 		return
 	}
 	n := len(v.y)
@@ -31,7 +32,7 @@ func (v *whitened) refresh() {
 	}
 	weigh(v.response, v.y, v.root)
 	v.needAll(v.store)
-	v.seen = v.epoch
+	v.seen, v.seenSquares = v.epoch, v.yy
 }
 
 func (v *whitened) Len() int { return len(v.y) }

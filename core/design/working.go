@@ -2,6 +2,7 @@ package design
 
 import (
 	"errors"
+	"slices"
 
 	"bayesreg/core/linear"
 	"bayesreg/core/task"
@@ -25,7 +26,7 @@ type Working struct {
 // each column is paid for when it is visited.
 func (d *Design) Working() (*Working, error) { return d.newWorking(false) }
 
-// Frozen returns a problem whose weights change seldom: an update costs as much as [New], and
+// Frozen returns a problem whose weights change seldom: an update that changes them costs as much as [New], and
 // sweeps as little as on [Design.Problem].
 func (d *Design) Frozen() (*Working, error) { return d.newWorking(true) }
 
@@ -70,11 +71,16 @@ func (w *Working) Problem() linear.Problem {
 // the data's own. The running fit returns to zero.
 func (w *Working) Update(weights, response []float64) {
 	r := w.rows
+	w.Problem().SetFit(nil)
+	if w.frozen && r.epoch > 0 && slices.Equal(weights, r.weights) {
+		r.setResponse(response)
+		r.store.project(r.response, column{values: r.weightedY})
+		return
+	}
 	r.set(weights, response)
 	r.members.forget()
 	w.apart.forget()
 	r.gram = nil
-	w.Problem().SetFit(nil)
 	if !w.frozen {
 		return
 	}
@@ -85,6 +91,17 @@ func (w *Working) Update(weights, response []float64) {
 	if w.onGram != nil {
 		w.onGram.gram = r.gram
 	}
+}
+
+// WeightedResponse returns w∘y, with y centred as in the Problem. The caller must not write it.
+func (w *Working) WeightedResponse() []float64 { return w.rows.weightedY }
+
+// WeightedColumn returns w∘(xⱼ + centre), in buffer. If rows is not nil, that is zero but in those.
+func (w *Working) WeightedColumn(buffer []float64, j int) (rows []int32, values []float64, centre float64) {
+	r := w.rows
+	r.need(j, r.store)
+	c := r.store.column(j).weighted(buffer, r.weights)
+	return c.rows, c.values, r.centre[j]
 }
 
 // Cross is the Problem's, for a second list of members. Each list keeps its own columns at hand.

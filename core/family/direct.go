@@ -21,12 +21,15 @@ type rationed struct {
 func directMoves(c *logitChain) []*rationed {
 	stretch := &stretchMove{logitChain: c}
 	moves := []*rationed{{directMove: stretch, chance: 1}}
+	for term := range c.varying.Count() {
+		moves = append(moves, &rationed{directMove: &varyingScaleMove{logitChain: c, term: term}, chance: 1})
+	}
 	prior, ok := c.proposer.(linear.Diagonal)
 	switch {
 	case !ok:
 	case prior.Conditional().Spiky:
 		moves = append(moves, &rationed{directMove: newGlideMove(c, prior), chance: 0.5})
-	case movesByRows(c.block):
+	case movesByRows(c.block) && c.varying == nil:
 		moves = append(moves, &rationed{directMove: newRowMove(stretch, prior), chance: 0.2})
 	}
 	return moves

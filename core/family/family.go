@@ -7,6 +7,7 @@
 package family
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -17,6 +18,7 @@ import (
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 	"bayesreg/core/unshrunk"
+	"bayesreg/core/varying"
 )
 
 // families registers each likelihood: a function that checks a model's outcome and completes it.
@@ -40,6 +42,8 @@ type Model struct {
 	// Observations is how many the rows stand for, where a row can hold many: trials, counts or
 	// repeats. It is zero for the likelihoods with σ.
 	Observations float64
+	// Varying is nil until [Model.Vary] is given some terms.
+	Varying *varying.Model
 	// Repeats counts the rows that [Model.Inspect] took for copies of others.
 	Repeats int
 
@@ -67,6 +71,8 @@ type Chain interface {
 	// Unshrunk returns the intercept beside the design's centred columns and response, or 0 if there is
 	// none, and the forced coefficients. It may draw them, so call it once for each state that is recorded.
 	Unshrunk() (intercept float64, forced []float64)
+	// Effects returns the varying effects.
+	Effects() varying.State
 	// Extra returns the parameter that [Model.Extra] names.
 	Extra() float64
 }
@@ -104,6 +110,16 @@ func FromMoments(name string) (*Model, error) {
 
 func unknown(name string) error {
 	return fmt.Errorf("family must be one of %q, not %q", slices.Sorted(maps.Keys(families)), name)
+}
+
+// Vary adds varying effects to the model. It must precede [Model.Inspect].
+func (m *Model) Vary(terms []varying.Term) (err error) {
+	if len(terms) > 0 && m.Y == nil {
+		return errors.New("varying effects need the rows themselves, not their moments")
+	}
+	m.Varying, err = varying.New(terms, len(m.Y), m.designWeights, m.HasSigma)
+	m.Gaussian = m.Gaussian && m.Varying == nil
+	return err
 }
 
 // Inspect looks in X and y for what would mislead the likelihood: rows that are copies, and wild values.
@@ -144,6 +160,9 @@ func (m *Model) Force(d *design.Design, columns []int, control *task.Control) *u
 func (m *Model) Noise(block *unshrunk.Block, prior *NoisePrior) (linear.Noise, error) {
 	d := block.Design
 	noise := linear.Noise{DF: float64(block.Freedom), Squares: noiseFloor * d.ResponseSquares}
+	if m.Varying != nil {
+		noise.DF += float64(m.Varying.Freedom)
+	}
 	switch {
 	case !m.HasSigma && prior != nil:
 		return noise, fmt.Errorf("noise is a prior on sigma, which the %s family does not have", m.name)
@@ -176,7 +195,7 @@ func (m *Model) Workspace(block *unshrunk.Block) float64 {
 	if movesByRows(block) {
 		values += float64(d.Rows * d.Rows)
 	}
-	return d.Workspace(false) + 2*(d.Workspace(true)+block.Workspace(true)) + 8*values
+	return d.Workspace(false) + 2*(d.Workspace(true)+block.Workspace(true)+m.Varying.Workspace(len(d.Kept))) + 8*values
 }
 
 // Fitter returns the coefficients of some sparse fit to a problem.
@@ -197,9 +216,7 @@ func (m *Model) Pilot(block *unshrunk.Block, fit Fitter) linear.Problem {
 // NewChain starts the chain of that index around a new sampler, which it binds. It fails through task.Fail.
 func (m *Model) NewChain(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand, index int) Chain {
 	base := m.newLink(block, sampler, rng)
-	if !m.Gaussian {
-		base.latent = base.newGaussianRows(false)
-	}
+	base.varying, base.reversible = m.Varying, true
 	return m.newChain(base, index)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/task"
+	"bayesreg/core/varying"
 )
 
 // gaussian is y ~ N(η, σ²/weight), which is the design's own problem.
@@ -14,6 +15,9 @@ func gaussian(m *Model) error {
 		m.inspect = func(x design.Source, _ []design.Term, control *task.Control) { m.mergeRepeats(x, control) }
 	}
 	m.newChain = func(base *link, _ int) Chain {
+		if base.varying != nil {
+			return newGroupedChain(m, base)
+		}
 		base.Bind(base.block.Problem())
 		return gaussianChain{base, make([]float64, len(base.block.Forced))}
 	}
@@ -37,3 +41,27 @@ func (c gaussianChain) Unshrunk() (intercept float64, forced []float64) {
 
 // Extra implements Chain.
 func (gaussianChain) Extra() float64 { return 0 }
+
+// Effects implements Chain.
+func (gaussianChain) Effects() varying.State { return varying.State{} }
+
+// groupedChain is the Gaussian family with varying effects. Its weights never change, but each
+// term's response is net of the other terms.
+type groupedChain struct{ latentChain }
+
+func newGroupedChain(m *Model, base *link) Chain {
+	base.latent, base.reversible = base.newGaussianRows(true), false
+	for i := range base.latent.weights {
+		base.latent.weights[i] = m.weight(i)
+	}
+	m.scaleResponse(base.latent)
+	c := &groupedChain{latentChain{base, base.newPoint()}}
+	c.Sweep()
+	return c
+}
+
+// Sweep implements Chain.
+func (c *groupedChain) Sweep() float64 { return c.sweepPrior() }
+
+// Extra implements Chain.
+func (*groupedChain) Extra() float64 { return 0 }

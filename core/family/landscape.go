@@ -38,7 +38,7 @@ type landscape struct {
 	sleeping, ratios []float64
 	squares          float64
 	gradient, beta   []float64
-	held             []float64 // the forced columns' part of η
+	held             []float64 // the part of η from the forced columns and the varying effects
 }
 
 func newLandscape(c *logitChain, prior linear.Diagonal) landscape {
@@ -50,6 +50,8 @@ func newLandscape(c *logitChain, prior linear.Diagonal) landscape {
 }
 
 func (l *landscape) logScale() float64 { return l.position[scaleAxis] * l.scaleUnit }
+
+func (l *landscape) holds() bool { return len(l.now.forced) > 0 || l.varying != nil }
 
 // enter sets the position to the chain's, and surveys it.
 func (l *landscape) enter() {
@@ -67,8 +69,10 @@ func (l *landscape) enter() {
 	}
 	copy(l.sleeping, l.now.eta)
 	floats.AddConst(-l.now.intercept, l.sleeping)
-	if copy(l.next.forced, l.now.forced) > 0 {
+	if l.holds() {
+		l.next.set(l.now)
 		l.work += l.predict(l.held, nil, l.now.forced)
+		linalg.Axpy(1, l.now.effects.Fit, l.held)
 		linalg.Axpy(-1, l.held, l.sleeping)
 	}
 	l.latent.AddColumns(l.sleeping, l.awake, l.coefficients)
@@ -88,7 +92,7 @@ func (l *landscape) survey() {
 	}
 	l.next.intercept = l.position[levelAxis] / math.Sqrt(l.information)
 	floats.AddConst(l.next.intercept, floats.ScaleTo(l.next.eta, growth, l.sleeping))
-	if len(l.now.forced) > 0 {
+	if l.holds() {
 		linalg.Axpy(1, l.held, l.next.eta)
 	}
 	l.latent.AddColumns(l.next.eta, l.awake, l.coefficients)

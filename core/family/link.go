@@ -3,60 +3,66 @@ package family
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"bayesreg/core/design"
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
-	"bayesreg/core/task"
 	"bayesreg/core/unshrunk"
+	"bayesreg/core/varying"
 )
 
 // link is what every chain starts from.
 type link struct {
 	linear.Sampler
-	design    *design.Design
-	block     *unshrunk.Block
-	intercept bool
-	rng       *random.Rand
-	latent    *gaussianRows // nil for the Gaussian family
+	design     *design.Design
+	block      *unshrunk.Block
+	varying    *varying.Model
+	reversible bool          // whether a step must be
+	bound      *gaussianRows // what the prior was last bound to, or nil if it must be bound again
+	intercept  bool
+	rng        *random.Rand
+	latent     *gaussianRows // nil for the Gaussian family
 
 	// The sum of the states' indicators or shrinkage factors, for a chain that averages them itself.
 	sums   []float64
 	states float64
 }
 
-// point is an intercept and the forced coefficients, with the linear predictor η = intercept + Xβ + Fb.
+// point is all the coefficients but the prior's, with the linear predictor η = intercept + Xβ + Fb + Zu.
 type point struct {
 	intercept   float64
 	forced, eta []float64
+	effects     varying.State
 }
 
 func (l *link) newPoint() point {
-	return point{forced: make([]float64, len(l.block.Forced)), eta: make([]float64, l.design.Rows)}
+	return point{forced: make([]float64, len(l.block.Forced)), eta: make([]float64, l.design.Rows), effects: l.varying.NewState(l.rng)}
 }
 
 func (p *point) set(other point) {
 	p.intercept = other.intercept
 	copy(p.forced, other.forced)
 	copy(p.eta, other.eta)
+	p.effects.Set(other.effects)
 }
 
-// draw completes the prior's state to a point, from the conditional on rows.
-func (l *link) draw(dst *point, rows *gaussianRows) (work float64) {
-	return l.complete(dst, rows, l.State().Beta, l.State().Sigma)
-}
-
-// complete draws the point that goes with β and σ. If σ is 0 that is the most probable one.
+// complete draws the point that goes with β and σ, where no effects vary. If σ is 0 that is the most probable one.
 func (l *link) complete(dst *point, rows *gaussianRows, beta []float64, sigma float64) (work float64) {
 	rows.Draw(dst.forced, l.rng, beta, sigma)
-	work = l.predict(dst.eta, beta, dst.forced)
 	if l.intercept {
 		mean, weight := rows.Intercept(beta, dst.forced)
 		dst.intercept = mean + sigma*l.rng.NormFloat64()/math.Sqrt(weight)
-		for i := range dst.eta {
-			dst.eta[i] += dst.intercept
-		}
 	}
+	return l.predictAt(dst, beta)
+}
+
+// predictAt sets a point's η.
+func (l *link) predictAt(dst *point, beta []float64) (work float64) {
+	work = l.predict(dst.eta, beta, dst.forced)
+	floats.AddConst(dst.intercept, dst.eta)
+	linalg.Axpy(1, dst.effects.Fit, dst.eta)
 	return work
 }
 
@@ -103,40 +109,21 @@ type latentChain struct {
 
 func (c *latentChain) sweepPrior() (work float64) {
 	work = c.latent.publish()
-	c.Bind(c.latent.Problem())
-	work += c.Sweep()
-	return work + c.draw(&c.now, c.latent)
+	priorWork, otherWork := c.step(&c.now, &c.now, c.latent, linear.Sampler.Sweep)
+	return work + priorWork + otherWork
 }
 
 // Tune implements Chain.
 func (c *latentChain) Tune() {
-	c.Sampler.Tune()
-	c.draw(&c.now, c.latent) // tuning may have moved β
+	c.tunePrior(&c.now, &c.now, c.latent)
+	c.latent.tune()
 }
 
 // Unshrunk implements Chain.
 func (c *latentChain) Unshrunk() (float64, []float64) { return c.now.intercept, c.now.forced }
 
-// gaussianRows is a weighted Gaussian problem that a chain writes and its prior reads.
-type gaussianRows struct {
-	*unshrunk.Working
-	design            *design.Design
-	weights, response []float64
-	changed           bool // since the prior was last bound to it
-}
-
-func (l *link) newGaussianRows(frozen bool) *gaussianRows {
-	working, err := l.block.Working(frozen)
-	task.Check(err)
-	n := l.design.Rows
-	return &gaussianRows{Working: working, design: l.design, weights: make([]float64, n), response: make([]float64, n)}
-}
-
-// publish passes the weights and the response on to the problem.
-func (g *gaussianRows) publish() (work float64) {
-	g.changed = true
-	return g.Update(g.weights, g.response)
-}
+// Effects implements Chain.
+func (c *latentChain) Effects() varying.State { return c.now.effects }
 
 // predict sets dst = Xβ + Fb.
 func (l *link) predict(dst, beta, forced []float64) (work float64) {

@@ -5,6 +5,7 @@ import (
 
 	"bayesreg/core/linear"
 	"bayesreg/core/random"
+	"bayesreg/core/varying"
 )
 
 // parameter is a logit likelihood's own unknown. Updating it rewrites the likelihood.
@@ -39,7 +40,6 @@ type logitChain struct {
 
 	now, next point
 	logLik    float64 // of now, or NaN if it is not known
-	bound     *gaussianRows
 	work      float64
 
 	moves                    mixture
@@ -55,6 +55,7 @@ type logitChain struct {
 
 func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
 	n := len(truth.shift)
+	base.latent = base.newGaussianRows(false)
 	c := &logitChain{
 		link: base, proposer: base.Sampler.(linear.Proposer), truth: truth, parameter: own,
 		now: base.newPoint(), next: base.newPoint(), softened: newLogit(n), reach: firstReach,
@@ -72,7 +73,7 @@ func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
 
 // Sweep implements Chain.
 func (c *logitChain) Sweep() float64 {
-	c.step(c.moves.pick(c.rng))
+	c.try(c.moves.pick(c.rng))
 	c.stepWork += c.work
 	for _, direct := range c.direct {
 		if c.rng.Float64() < direct.chance {
@@ -94,8 +95,8 @@ func (c *logitChain) updateParameter() {
 	}
 }
 
-// step tries one move, updates the parameter, and keeps the record of both.
-func (c *logitChain) step(m *move) {
+// try tries one move, updates the parameter, and keeps the record of both.
+func (c *logitChain) try(m *move) {
 	before := c.work
 	if m == &c.calibrated && c.parameter != nil {
 		c.work += c.softened.calibrate(c.truth, c.anchor, c.reach)
@@ -125,23 +126,17 @@ func (c *logitChain) judge(m *move) (accept bool, logLik float64) {
 // propose runs the prior on a move's stand-in, sets next, and returns the work of the sweeps.
 func (c *logitChain) propose(m *move) (sweepWork float64) {
 	rows, work := m.pose(c.rng, c.now.eta)
-	c.bind(rows)
 	if !m.exact {
 		c.proposer.Save()
 	}
-	for range m.inner {
-		sweepWork += c.proposer.Sweep()
-	}
-	c.work += work + sweepWork + c.draw(&c.next, rows)
+	sweepWork, otherWork := c.step(&c.next, &c.now, rows, func(prior linear.Sampler) (work float64) {
+		for range m.inner {
+			work += prior.Sweep()
+		}
+		return work
+	})
+	c.work += work + sweepWork + otherWork
 	return sweepWork
-}
-
-// bind spares the prior the work of binding to the problem that it already holds.
-func (c *logitChain) bind(rows *gaussianRows) {
-	if rows != c.bound || rows.changed {
-		c.proposer.Bind(rows.Problem())
-		c.bound, rows.changed = rows, false
-	}
 }
 
 func (c *logitChain) finish(accept bool, logLik float64) {
@@ -167,6 +162,9 @@ func (c *logitChain) currentLogLik() float64 {
 
 // Unshrunk implements Chain.
 func (c *logitChain) Unshrunk() (float64, []float64) { return c.now.intercept, c.now.forced }
+
+// Effects implements Chain.
+func (c *logitChain) Effects() varying.State { return c.now.effects }
 
 // Extra implements Chain.
 func (c *logitChain) Extra() float64 {

@@ -51,11 +51,13 @@ type dispersion struct {
 	likelihood *logit
 	logValue   float64
 	mean       []float64
-	slider
+	slider     random.SliceSampler
 	ratio, log [block]float64
 }
 
 func (d *dispersion) value() float64 { return math.Exp(d.logValue) }
+
+func (d *dispersion) tune() { d.slider.Tune() }
 
 func (d *dispersion) set(logValue float64) {
 	d.logValue = logValue
@@ -71,7 +73,7 @@ func (d *dispersion) update(rng *random.Rand, eta []float64) (work float64) {
 		d.mean[i] = min(eta+d.offset[i], maxLogMean)
 	}
 	linalg.Exp(d.mean, d.mean)
-	next, evaluations := d.move(rng, d.logValue, d.logDensity)
+	next, evaluations := d.slider.Move(rng, d.logValue, d.logDensity)
 	d.set(next)
 	return (evaluations + 1) * (100 + 2*float64(len(eta)) + 5*float64(len(d.values)))
 }

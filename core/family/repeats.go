@@ -15,6 +15,9 @@ import (
 // as many columns as distinct rows, and for hardly any rows that are equal in X but differ in y. It spares
 // a few rows that are each repeated often, since then y is really a function of a factor.
 func (m *Model) mergeRepeats(x design.Source, control *task.Control) {
+	if m.Varying != nil { // rows that look alike may belong to different groups
+		return
+	}
 	rows, p := x.Dims()
 	most, used := 2*(p+1), make([]int, 0, rows)
 	for i := range rows {

@@ -9,6 +9,7 @@ import (
 	"bayesreg/core/design"
 	"bayesreg/core/linalg"
 	"bayesreg/core/moves"
+	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
 
@@ -28,6 +29,7 @@ func studentT(m *Model) error {
 	}
 	m.checkJeffreys, m.pilot = m.checkTies, m.robustPilot
 	m.newChain = func(base *link, index int) Chain {
+		base.latent = base.newGaussianRows(false)
 		c := &studentChain{
 			latentChain: latentChain{base, base.newPoint()}, model: m, logNu: math.Log(2) + base.rng.Float64(),
 			lambda: m.startingLambda(index%2 == 0), squares: make([]float64, len(m.Y)),
@@ -111,7 +113,7 @@ type studentChain struct {
 	model           *Model
 	lambda, squares []float64
 	logNu           float64
-	slider          slider
+	slider          random.SliceSampler
 	leverage        *leverageMove // nil unless some x is wild
 }
 
@@ -158,7 +160,7 @@ func (c *studentChain) updateWeights(held []int) (work float64) {
 		c.squares[i], heldSum = 0, heldSum+math.Log(c.lambda[i])-c.lambda[i]
 	}
 	var evaluations float64
-	c.logNu, evaluations = c.slider.move(c.rng, c.logNu, func(logNu float64) float64 {
+	c.logNu, evaluations = c.slider.Move(c.rng, c.logNu, func(logNu float64) float64 {
 		return c.logDensity(logNu, float64(len(held)), heldSum)
 	})
 	nu := c.Extra()
@@ -199,7 +201,7 @@ func (c *studentChain) logDensity(logNu, held, heldSum float64) float64 {
 
 // Tune implements Chain.
 func (c *studentChain) Tune() {
-	c.slider.tune()
+	c.slider.Tune()
 	c.latentChain.Tune()
 	if c.leverage != nil {
 		c.leverage.tune()

@@ -71,10 +71,10 @@ func (c *logitChain) Tune() {
 		busiest = &c.fixed
 	}
 	rows, _ := busiest.pose(c.rng, c.now.eta)
-	c.bind(rows)
 	c.proposer.Save() // tuning moves it, perhaps to a better mode, under a stand-in
-	c.proposer.Tune()
-	c.draw(&c.next, rows)
+	c.tunePrior(&c.next, &c.now, rows)
+	c.latent.tune()
+	c.approximation.rows.tune()
 	c.finish(c.judge(busiest))
 	c.restartAverages()
 	c.stepWork = 0

@@ -141,12 +141,11 @@ func (p *posterior) run(settings Settings, out *Output, report *Report) (err err
 			samplers[index] = p.newSampler(index, rng)
 			return samplers[index]
 		},
-		Scalars: report.Scalars, Columns: p.data.Controls(), Latent: p.model.Size(), Selects: true, Sparse: true,
+		Scalars: report.Scalars, Columns: p.data.Controls(), Vectors: []int{p.model.Size()}, Selects: true, Sparse: true,
 		Conditional: p.selects == nil,
 	}
 	draws := &chain.Draws{
 		Scalars: out.Scalars[:total*len(report.Scalars)], Beta: out.Beta, Included: out.Included,
-		Latent: make([]float64, total*model.Latent),
 	}
 	if report.Report, err = chain.Run(model, settings.Options, draws); err != nil {
 		return err

@@ -115,7 +115,7 @@ func TestASweepDoesNotAllocate(t *testing.T) {
 	settings := Defaults()
 	settings.Seasons = 7
 	s := tunedSampler(t, simulate(100, 40), settings)
-	draw := &chain.Draw{Scalars: make([]float64, 4), Beta: make([]float64, 40), Included: make([]int8, 40), Latent: make([]float64, 8)}
+	draw := &chain.Draw{Scalars: make([]float64, 4), Beta: make([]float64, 40), Included: make([]int8, 40), Vectors: [][]float64{make([]float64, 8)}}
 	if allocations := testing.AllocsPerRun(500, func() { s.Sweep(); s.Record(draw) }); allocations > 0 {
 		t.Errorf("%v allocations in a sweep", allocations)
 	}

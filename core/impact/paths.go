@@ -140,7 +140,7 @@ func (p *paths) forecast(rank int, bands []Band, totals []float64) error {
 	data, size := p.data, p.model.Size()
 	future, spells := statespace.NewForecast(p.model, p.count), p.spells()
 	for draw := range p.count {
-		future.Start(draw, p.scalesOf(draw), p.draws.Latent[draw*size:])
+		future.Start(draw, p.scalesOf(draw), p.draws.Vectors[0][draw*size:])
 	}
 	values, controls := make([]float64, p.count), make([]float64, len(data.controls))
 	interval := newIntervalFinder(rank, p.count)

@@ -200,7 +200,7 @@ func (s *sampler) Tune() {
 	}
 }
 
-// Record implements chain.Sampler. Latent is a draw of the pre-period's last state, in
+// Record implements chain.Sampler. Its one vector is a draw of the pre-period's last state, in
 // standardised units.
 func (s *sampler) Record(draw *chain.Draw) {
 	scales, problem, y := s.current.scales, s.current.problem, &s.data.y
@@ -218,8 +218,8 @@ func (s *sampler) Record(draw *chain.Draw) {
 		draw.Beta[s.data.kept[j]] = s.beta[i] * problem.unit * y.scale / s.data.controls[j].scale
 		draw.Included[s.data.kept[j]] = 1
 	}
-	if draw.Latent != nil {
-		problem.lastMean(draw.Latent, members, s.beta)
-		problem.filter.DrawLast(s.rng, draw.Latent)
+	for _, last := range draw.Vectors {
+		problem.lastMean(last, members, s.beta)
+		problem.filter.DrawLast(s.rng, last)
 	}
 }

@@ -7,7 +7,7 @@ import "sync/atomic"
 // Move is an algorithm that a fit may or may not use.
 type Move int
 
-// The moves of the collapsed sampler, enumeration, the global-local priors, the likelihoods and the design.
+// The moves of the collapsed sampler, enumeration, the global-local priors, the likelihoods, varying effects and the design.
 const (
 	Flip Move = iota
 	Birth
@@ -39,6 +39,10 @@ const (
 	Scale
 	HMC
 	ByRows
+
+	KnownCovariance
+	Nest
+	VaryingScale
 
 	FitOnGram
 	FitOnRows

@@ -73,6 +73,9 @@ func prepare(data Data, options Options, certain []int) (f *fit, err error) {
 		return nil, err
 	}
 	options.Control.Begin(task.Reading, 1)
+	if err := f.family.Vary(data.Varying); err != nil {
+		return nil, err
+	}
 	f.family.Inspect(data.X, options.Terms, options.Control)
 	if err := f.readDesign(); err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 	"bayesreg/core/prior"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
+	"bayesreg/core/varying"
 )
 
 // MaxColumns is the most columns that X may have.
@@ -26,6 +27,8 @@ const MaxColumns = 10_000_000
 type Data struct {
 	X design.Source
 	family.Outcome
+	// Varying lists the effects that vary by group.
+	Varying []varying.Term
 }
 
 // Options say what model to fit, and how. Start from [Defaults].
@@ -99,7 +102,7 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 			samplers[index] = &sampler{f.family.NewChain(f.block, prior, rng, index), units, make([]float64, len(f.design.Kept))}
 			return samplers[index]
 		},
-		Scalars: units.names, Columns: f.design.Columns, Selects: f.plan.Selects, Sparse: f.plan.Sparse,
+		Scalars: units.names, Columns: f.design.Columns, Vectors: f.family.Varying.Sizes(), Selects: f.plan.Selects, Sparse: f.plan.Sparse,
 		Independent: f.plan.Independent && f.family.Gaussian,
 	}
 	room.Compact = f.options.Keep == "included"
@@ -107,7 +110,7 @@ func (f *fit) run(room chain.Draws) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Draws: room, Columns: f.describeColumns(units), Ranking: f.ranking(units), Report: Report{
-		Scalars: units.names, Rows: f.design.N, Algorithm: f.plan.Algorithm,
+		Scalars: units.names, Vectors: f.family.Varying.Vectors(), Rows: f.design.N, Algorithm: f.plan.Algorithm,
 		Independent: model.Independent, Kernels: linalg.Path(),
 		Repeats: f.family.Repeats, Redundant: units.redundant(), Saturated: f.block.Saturated, Wild: f.family.Wildest(),
 	}}
@@ -130,6 +133,9 @@ func (f *fit) requireMemory(model chain.Model, room chain.Draws) error {
 		draws = 0
 	case model.Selects:
 		draws *= 9.0 / 8
+	}
+	for _, size := range model.Vectors {
+		draws += 8 * float64(chains*f.options.Draws) * float64(size)
 	}
 	if room.Beta == nil {
 		return memory.Require(bytes+draws, fmt.Sprintf("%d chains and their draws", chains))

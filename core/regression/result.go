@@ -23,6 +23,8 @@ type Report struct {
 	// Scalars names the columns of Draws.Scalars, and Width counts those of Draws.Beta.
 	Scalars []string `json:"scalars"`
 	Width   int      `json:"width"`
+	// Vectors names those of Draws.Vectors: the varying effects, with a value for each level.
+	Vectors []string `json:"-"`
 	// Rows counts the rows of positive weight.
 	Rows int `json:"rows"`
 	// Repeats counts the further rows that were taken for copies of those, and merged with them.
@@ -59,6 +61,14 @@ type Columns struct {
 // Scalar returns a copy of the draws of one of Scalars, chain after chain, or nil if there is none.
 func (r *Result) Scalar(name string) []float64 {
 	return column(r.Draws.Scalars, len(r.Scalars), slices.Index(r.Scalars, name))
+}
+
+// Vector returns the draws of one of Vectors, as [chain][draw][level], or nil if there is none.
+func (r *Result) Vector(name string) []float64 {
+	if k := slices.Index(r.Vectors, name); k >= 0 {
+		return r.Draws.Vectors[k]
+	}
+	return nil
 }
 
 // Coefficient returns a copy of the draws of column j of X, chain after chain. It is nil for

@@ -22,7 +22,9 @@ type units struct {
 	// sources is by column of X. It is plain if each is the prior's column of the same index.
 	sources []int
 	plain   bool
-	names   []string
+	// names are those of the scalars. All but the first few belong to the varying effects.
+	names []string
+	few   int
 }
 
 func newUnits(f *fit) *units {
@@ -43,6 +45,7 @@ func newUnits(f *fit) *units {
 			u.names = append(u.names, scalar.name)
 		}
 	}
+	u.few, u.names = len(u.names), append(u.names, f.family.Varying.Scalars()...)
 	return u
 }
 
@@ -121,7 +124,8 @@ func (s *sampler) Record(draw *chain.Draw) {
 	intercept = u.convert(draw.Beta, intercept, u.block.Expand(s.whole, state.Beta, forced))
 	linalg.Axpy(intercept, u.unit, draw.Beta)
 	gather(u, draw.Included, state.Included, 0, 1)
-	for i, name := range u.names {
+	u.family.Varying.Record(draw.Scalars[u.few:], draw.Vectors, s.Effects(), state.Sigma, u.design.ResponseScale)
+	for i, name := range u.names[:u.few] {
 		switch name {
 		case "intercept":
 			draw.Scalars[i] = intercept

@@ -1,22 +1,17 @@
 // Package unshrunk integrates the forced columns of a design out of its regression, as the design
 // does the intercept, so that every prior sees only the other columns.
 //
-// With the prior b ~ N(0, σ²P⁻¹) on the forced columns F, where P may be zero, and FᵀF + P = LLᵀ,
-// what is left is a Gaussian regression with the inner products
-//
-//	⟨a, c⟩ − (L⁻¹Fᵀa)·(L⁻¹Fᵀc).
-//
 // For a flat prior that is the regression on residuals (Frisch and Waugh 1933).
 package unshrunk
 
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"bayesreg/core/design"
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
+	"bayesreg/core/marginal"
 	"bayesreg/core/memory"
 	"bayesreg/core/task"
 )
@@ -32,7 +27,8 @@ const (
 
 // Block divides a design's columns into forced and free ones. It is safe for concurrent use.
 type Block struct {
-	Design *design.Design
+	Design  *design.Design
+	Control *task.Control
 	// Forced and Free are columns of the design's Problem. A column that the forced ones span is neither.
 	Forced, Free []int
 	// Scale multiplies each free column, so that what it adds to the forced ones has ⟨xⱼ, xⱼ⟩ = n.
@@ -43,9 +39,8 @@ type Block struct {
 	// Saturated says that the forced columns could fit any y, so that no prior on them can be flat.
 	Saturated bool
 
-	control *task.Control
-	data    *factors // under the data's own weights
-	latent  prior    // for problems that a likelihood writes
+	data   *factors // under the data's own weights
+	latent prior    // for problems that a likelihood writes
 }
 
 // prior is P = RRᵀ, by its lower triangle and that of its root.
@@ -59,7 +54,7 @@ type prior struct{ precision, root []float64 }
 //     in each direction that it can take. No recoding of the forced columns changes this prior.
 //   - Columns that could fit any y are together expected to explain as much as the noise does.
 func New(d *design.Design, forced []int, wide bool, control *task.Control) *Block {
-	b := &Block{Forced: forced, Design: d, Freedom: d.N, control: control}
+	b := &Block{Forced: forced, Design: d, Freedom: d.N, Control: control}
 	if d.Intercept() {
 		b.Freedom--
 	}
@@ -86,7 +81,6 @@ func New(d *design.Design, forced []int, wide bool, control *task.Control) *Bloc
 	b.data = b.newFactors(own)
 	b.data.reset(problem, problem)
 	b.standardize(problem)
-	b.data.gram = sync.OnceValue(func() []float64 { return b.data.formGram(nil, d.Problem()) })
 	return b
 }
 
@@ -94,7 +88,7 @@ func (b *Block) choosePrior(gram []float64) prior {
 	f := len(b.Forced)
 	p := prior{make([]float64, f*f), make([]float64, f*f)}
 	set := func(i int, precision float64) { p.precision[i*f+i], p.root[i*f+i] = precision, math.Sqrt(precision) }
-	spanned := linalg.Dependences(gram, f, spannedShare, b.control.Poll)
+	spanned := linalg.Dependences(gram, f, spannedShare, b.Control.Poll)
 	if b.Saturated = b.Freedom-(f-len(spanned)) < leastFreedom; b.Saturated {
 		for i := range f {
 			set(i, float64(f))
@@ -113,9 +107,9 @@ func (b *Block) standardize(problem linear.Problem) {
 	n, f, kept := float64(b.Design.N), len(b.Forced), 0
 	left := make([]float64, len(b.Design.Kept))
 	for k, j := range b.Free {
-		image := b.data.image(k)
+		image := b.data.Image(k)
 		left[j] = problem.Square(j) - linalg.Dot(image, image)
-		b.control.Poll()
+		b.Control.Poll()
 	}
 	for _, term := range b.Design.Terms() {
 		places, mean := b.Design.Places(term.Columns), 0.0
@@ -128,7 +122,7 @@ func (b *Block) standardize(problem linear.Problem) {
 	}
 	for k, j := range b.Free {
 		if left[j] > spannedShare*n {
-			image := b.data.image(k)
+			image := b.data.Image(k)
 			b.Free[kept], b.Scale[kept] = j, math.Sqrt(n/left[j])
 			linalg.Scale(b.Scale[kept], image)
 			copy(b.data.images[kept*f:], image)
@@ -143,7 +137,13 @@ func (b *Block) Problem() linear.Problem {
 	if b.data == nil {
 		return b.Design.Problem()
 	}
-	return newProblem(b.data, b.Design.Problem(), true)
+	problem := b.newProblem()
+	problem.Reset(b.Design.Problem(), &view{factors: b.data}, true)
+	return problem
+}
+
+func (b *Block) newProblem() *marginal.Problem {
+	return &marginal.Problem{Columns: b.Free, Scale: b.Scale, Control: b.Control}
 }
 
 // Expand returns the coefficients of all the design's columns, in dst unless none is forced.

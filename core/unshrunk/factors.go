@@ -2,16 +2,15 @@ package unshrunk
 
 import (
 	"errors"
-	"slices"
 
 	"bayesreg/core/linalg"
 	"bayesreg/core/linear"
-	"bayesreg/core/memory"
 	"bayesreg/core/random"
 	"bayesreg/core/task"
 )
 
-// factors are what it takes to integrate the forced columns out, under one set of weights.
+// factors are what it takes to integrate the forced columns out, under one set of weights. With the prior
+// b ~ N(0, σ²P⁻¹) on the forced columns F, where P may be zero, FᵀF + P = LLᵀ.
 type factors struct {
 	*Block
 	prior
@@ -21,7 +20,6 @@ type factors struct {
 	images   []float64 // row j is L⁻¹Fᵀxⱼ, of the scaled free column, if known[j]
 	known    []bool
 	epoch    int // counts the resets
-	gram     func() []float64
 }
 
 func (b *Block) newFactors(p prior) *factors {
@@ -56,7 +54,7 @@ func factorize(matrix []float64, order int) {
 	}
 }
 
-func (s *factors) image(j int) []float64 {
+func (s *factors) Image(j int) []float64 {
 	f := len(s.Forced)
 	image := s.images[j*f:][:f]
 	if !s.known[j] {
@@ -66,25 +64,6 @@ func (s *factors) image(j int) []float64 {
 		s.known[j] = true
 	}
 	return image
-}
-
-// formGram returns the Gram matrix of the free columns, in buffer if that has room.
-func (s *factors) formGram(buffer []float64, inner linear.Problem) []float64 {
-	p, all := len(s.Free), inner.Gram()
-	if buffer == nil {
-		task.Check(memory.Require(8*float64(p)*float64(p), "the Gram matrix"))
-	}
-	gram := slices.Grow(buffer[:0], p*p)[:p*p]
-	for i, column := range s.Free {
-		row, whole := gram[i*p:][:i+1], all[column*len(s.Design.Kept):]
-		linalg.Project(row, s.images, len(s.Forced), s.image(i))
-		for j, explained := range row {
-			row[j] = s.Scale[i]*s.Scale[j]*whole[s.Free[j]] - explained
-		}
-		s.control.Poll()
-	}
-	linalg.Mirror(gram, p)
-	return gram
 }
 
 // draw sets dst to the forced coefficients given the free ones: b = L⁻ᵀ(L⁻¹Fᵀ(y − Xβ) + σe).
@@ -97,7 +76,7 @@ func (s *factors) draw(dst []float64, rng *random.Rand, beta []float64, sigma fl
 	}
 	for j, coefficient := range beta {
 		if coefficient != 0 {
-			linalg.Axpy(-coefficient, s.image(j), dst)
+			linalg.Axpy(-coefficient, s.Image(j), dst)
 		}
 	}
 	linalg.SolveLowerTrans(s.lower, len(dst), len(dst), dst)

@@ -8,11 +8,13 @@ import (
 	"bayesreg/core/moves"
 )
 
-// rows is the view by rows, Wᵀỹ = WᵀX̃β + noise. With Q = F̃L⁻ᵀ and B = F̃(L + R)⁻ᵀ, the matrix
+// view is one chain's marginal.Block. By rows it is Wᵀỹ = WᵀX̃β + noise. With Q = F̃L⁻ᵀ and B = F̃(L + R)⁻ᵀ, the matrix
 // W = I − QBᵀ is a square root of I − QQᵀ (Andrews 1968).
-type rows struct {
-	*problem
-	inner linear.Rows
+type view struct {
+	*factors
+	inner     linear.Rows
+	imageWork float64
+	whole     []float64
 
 	// Q and B, a row of each for a row of the data, and Wᵀỹ, as of epoch seen.
 	q, b, whitened []float64
@@ -21,13 +23,28 @@ type rows struct {
 	small, spare   []float64
 }
 
-func (r *rows) refresh() {
+func (r *view) Response() ([]float64, float64) { return r.response, 0 }
+func (r *view) ImageWork() float64             { return r.imageWork }
+
+func (r *view) OuterWork() float64 {
+	return 4 * float64(r.Design.Rows*r.Design.Rows) * (5 + float64(len(r.Forced))/10)
+}
+
+func (r *view) Rows(inner linear.Problem) linear.Rows {
+	if r.inner = inner.Rows(); r.inner == nil {
+		return nil
+	}
+	return r
+}
+
+func (r *view) refresh() {
 	if r.seen == r.epoch {
 		return
 	}
 	r.seen = r.epoch
 	n, f := r.Len(), len(r.Forced)
 	if r.q == nil {
+		r.whole = make([]float64, len(r.Design.Kept))
 		r.q, r.b, r.small, r.spare = make([]float64, n*f), make([]float64, n*f), make([]float64, f), make([]float64, n)
 	}
 	clear(r.whole)
@@ -51,26 +68,26 @@ func (r *rows) refresh() {
 }
 
 // subtract sets v to v − left·rightᵀ·v.
-func (r *rows) subtract(v, left, right []float64) {
+func (r *view) subtract(v, left, right []float64) {
 	linalg.Combine(r.small, right, len(r.small), v)
 	linalg.Project(r.spare, left, len(r.small), r.small)
 	linalg.Axpy(-1, r.spare, v)
 }
 
-func (r *rows) Len() int { return r.inner.Len() }
+func (r *view) Len() int { return r.inner.Len() }
 
-func (r *rows) Whitened() []float64 {
+func (r *view) Whitened() []float64 {
 	r.refresh()
 	return r.whitened
 }
 
-func (r *rows) MulVec(dst, beta []float64) {
+func (r *view) MulVec(dst, beta []float64) {
 	r.refresh()
 	r.inner.MulVec(dst, r.Expand(r.whole, beta, nil))
 	r.subtract(dst[:r.Len()], r.b, r.q)
 }
 
-func (r *rows) MulTransVec(dst, u []float64) {
+func (r *view) MulTransVec(dst, u []float64) {
 	r.refresh()
 	linalg.Combine(r.small, r.b, len(r.small), u[:r.Len()])
 	linalg.Project(r.spare, r.q, len(r.small), r.small)
@@ -82,7 +99,7 @@ func (r *rows) MulTransVec(dst, u []float64) {
 	}
 }
 
-func (r *rows) Outer(dst, variances []float64) {
+func (r *view) Outer(dst, variances []float64) {
 	r.refresh()
 	clear(r.whole)
 	for k, j := range r.Free {

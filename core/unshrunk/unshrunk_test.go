@@ -114,8 +114,10 @@ func TestProblemsMatchDenseAlgebra(t *testing.T) {
 			t.Errorf("%v: saturated is %v, and a column's square is %v", shape, b.Saturated, b.Problem().Square(3))
 		}
 		check(t, b.Problem(), b.products(d.Problem(), b.data.precision), rng)
-		for _, frozen := range []bool{false, true} {
-			w, _ := b.Working(frozen)
+		for k, open := range []func() (*design.Working, error){d.Working, d.Frozen} {
+			all, _ := open()
+			w := b.Working(all)
+			w.Lasting = k == 1
 			for range 2 {
 				weights := normals(rng, n)
 				floats.Mul(weights, weights)

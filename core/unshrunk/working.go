@@ -3,6 +3,7 @@ package unshrunk
 import (
 	"bayesreg/core/design"
 	"bayesreg/core/linear"
+	"bayesreg/core/marginal"
 	"bayesreg/core/random"
 )
 
@@ -11,38 +12,29 @@ import (
 type Working struct {
 	block   *Block
 	all     *design.Working
-	problem *problem // nil if no column is forced
+	inner   linear.Problem
+	problem *marginal.Problem // nil if no column is forced
+	view    *view
+	// Lasting says that the inner problem changes seldom.
+	Lasting bool
 
 	whole, coefficients []float64
 	members             []int
 }
 
-// Working returns a new [design.Design.Working] or, if frozen, a [design.Design.Frozen].
-func (b *Block) Working(frozen bool) (*Working, error) {
-	open := b.Design.Working
-	if frozen {
-		open = b.Design.Frozen
-	}
-	all, err := open()
-	if err != nil {
-		return nil, err
-	}
-	w := &Working{block: b, all: all}
+// Working takes the forced columns out of a problem on all the design's columns.
+func (b *Block) Working(all *design.Working) *Working {
+	w := &Working{block: b, all: all, inner: all.Problem()}
 	if len(b.Forced) > 0 {
-		s, buffer := b.newFactors(b.latent), []float64(nil)
-		s.gram = func() []float64 {
-			buffer = s.formGram(buffer, all.Problem())
-			return buffer
-		}
-		w.problem, w.whole = newProblem(s, all.Problem(), frozen), make([]float64, len(b.Design.Kept))
+		w.problem, w.view, w.whole = b.newProblem(), &view{factors: b.newFactors(b.latent)}, make([]float64, len(b.Design.Kept))
 	}
-	return w, nil
+	return w
 }
 
 // Problem returns the regression, always the same one. It may be used after the first Update.
 func (w *Working) Problem() linear.Problem {
 	if w.problem == nil {
-		return w.all.Problem()
+		return w.inner
 	}
 	return w.problem
 }
@@ -50,27 +42,38 @@ func (w *Working) Problem() linear.Problem {
 // Update is [design.Working.Update]. It returns its work.
 func (w *Working) Update(weights, response []float64) (work float64) {
 	w.all.Update(weights, response)
-	work = 3 * float64(len(weights))
-	if p := w.problem; p != nil {
-		p.reset(p.inner, w.all)
-		p.formed = nil
-		clear(p.fit)
-		f := float64(len(p.Forced))
-		work += f * f * (p.inner.Costs().Cross + f/250)
+	return 3*float64(len(weights)) + w.Follow(w.all.Problem(), w.all)
+}
+
+// Follow takes the forced columns out of inner, which has just changed. The crosser gives its inner products.
+func (w *Working) Follow(inner linear.Problem, crosser linear.Crosser) (work float64) {
+	if w.inner = inner; w.problem == nil {
+		return 0
 	}
-	return work
+	w.view.reset(inner, crosser)
+	f := float64(len(w.block.Forced))
+	if work = f * (inner.Costs().Cross + 5 + f/10); !w.Lasting {
+		w.view.imageWork = work
+	}
+	w.problem.Reset(inner, w.view, w.Lasting)
+	return f * work
+}
+
+// Expand is [Block.Expand]. Its result is valid until the next call of any method.
+func (w *Working) Expand(beta, forced []float64) []float64 {
+	return w.block.Expand(w.whole, beta, forced)
 }
 
 // Draw sets dst to the forced coefficients, given the free ones and σ.
 func (w *Working) Draw(dst []float64, rng *random.Rand, beta []float64, sigma float64) {
 	if w.problem != nil {
-		w.problem.draw(dst, rng, beta, sigma)
+		w.view.draw(dst, rng, beta, sigma)
 	}
 }
 
-// Predictor sets dst = Xβ + Fb. Forced may be nil for zeros, and so may beta if any column is forced.
+// Predictor sets dst = Xβ + Fb. Forced may be nil for zeros, and so may beta.
 func (w *Working) Predictor(dst, beta, forced []float64) {
-	w.all.Predictor(dst, w.block.Expand(w.whole, beta, forced))
+	w.all.Predictor(dst, w.Expand(beta, forced))
 }
 
 // ColumnWork is the work of Predictor for each coefficient that is not zero.
@@ -78,7 +81,7 @@ func (w *Working) ColumnWork() float64 { return w.all.Problem().Costs().Fit }
 
 // Intercept is [design.Working.Intercept].
 func (w *Working) Intercept(beta, forced []float64) (mean, weight float64) {
-	return w.all.Intercept(w.block.Expand(w.whole, beta, forced))
+	return w.all.Intercept(w.Expand(beta, forced))
 }
 
 // AddColumns is [design.Working.AddColumns].

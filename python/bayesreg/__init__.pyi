@@ -1,4 +1,5 @@
 from ._credible_sets import credible_sets as credible_sets
+from ._data.grouping import Varying as Varying
 from ._fit import fit as fit
 from ._lasso import lasso_map as lasso_map
 from ._native import kernel_path as kernel_path
@@ -9,6 +10,7 @@ from ._selection import inclusion as inclusion
 from ._selection import select as select
 from ._selection import top_models as top_models
 from ._summary import summary as summary
+from ._varying import varying_effects as varying_effects
 from ._warnings import BayesregWarning as BayesregWarning
 from ._warnings import ConvergenceWarning as ConvergenceWarning
 from ._warnings import DataWarning as DataWarning

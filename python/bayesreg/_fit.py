@@ -28,6 +28,7 @@ def fit(
     weights: Any = None,
     offset: Any = None,
     trials: Any = None,
+    varying: Any = None,
     missing: Literal["raise", "drop"] = "raise",
     method: Literal["auto", "mcmc", "exact"] = "auto",
     draws: int = 1000,
@@ -67,6 +68,9 @@ def fit(
         n values each, one number, or a column's name. Weights divide a row's variance in the
         families with σ, and count as repeats of the row in the others. The offset is added to
         the linear predictor. "binomial" needs `trials`.
+    varying
+        The groups that rows come in, each of which gets its own intercept: a column's name, a label
+        for each row, a `Varying`, or a list of those. In a formula, write `(1 + x | group)`.
     missing
         "raise", or "drop" to leave out rows with a missing or infinite value.
     method
@@ -111,7 +115,7 @@ def fit(
         "seed": int(np.random.default_rng(random_seed).integers(2**64, dtype=np.uint64)),
     }
     threads = None if cores is None else check_count("cores", cores)
-    given = {"weights": weights, "offset": offset, "trials": trials}
+    given = {"weights": weights, "offset": offset, "trials": trials, "varying": varying}
     inputs = read(
         X,
         y,

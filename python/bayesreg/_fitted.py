@@ -1,6 +1,6 @@
 """A result made ready to meet rows: it reads them as the fit did, and gives their predictor."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +12,13 @@ from scipy import sparse
 from bayesreg import _result
 from bayesreg._data.columns import Column, as_numbers, is_missing
 from bayesreg._data.encoding import Encoding
+from bayesreg._data.grouping import Varying, group_labels, listed, role
 from bayesreg._data.matrices import is_sparse, missing_by_column, missing_error, row_blocks
 from bayesreg._data.rows import Rows, check_row_values
 from bayesreg._data.tables import Table
 from bayesreg._families import Floats, find_family
 from bayesreg._fingerprint import fingerprint
+from bayesreg._varying import fitted_terms
 from bayesreg._warnings import listing
 
 _ADVICE = "Fill it in, or leave the row out."
@@ -54,6 +56,9 @@ class Fitted:
             beta, self._columns = beta[:, used], self._columns[used]
         self._beta, self._beta_mean = beta, beta.mean(axis=0)
         self._intercept = self.scalars.get("intercept", np.zeros(1))
+        self._terms = fitted_terms(result)
+        # The grouping variables, by role.
+        self.variables = {role(name): name for term in self._terms for name in term.by}
 
     def _check_whole(self) -> None:
         positions = _result.group(self.result, "feature_stats")["position"]
@@ -89,15 +94,31 @@ class Fitted:
         names = list(self.features)
         return names if all(name in table for name in names) else table.names
 
+    def labels(self, varying: Any) -> dict[str, Any]:
+        """Return the items of `varying=` by role."""
+        names = list(self.variables.values())
+        if not isinstance(varying, Mapping | pd.DataFrame):
+            may_be_labels = isinstance(varying, list) and len(names) == 1 and varying != names
+            items = listed(varying, len(varying) if may_be_labels else None)
+            if items and len(items) != len(names):
+                raise ValueError(
+                    f"varying needs labels for each of the fit's groupings: [{listing(names)}]."
+                )
+            varying = dict(zip(names, items, strict=False))
+        if unknown := [name for name in varying if name not in names]:
+            raise ValueError(
+                f"The fit has no grouping {listing(unknown)}. It has [{listing(names)}]."
+            )
+        given = {role(name): varying[name] for name in varying}
+        return {key: item.by if isinstance(item, Varying) else item for key, item in given.items()}
+
     def design(self, rows: Rows) -> Any:
         """Return the design matrix of some rows, which must be complete."""
         if rows.table is None:
             gaps = missing_by_column(rows.matrix, list(self.features))
         else:
             gaps = iter(rows.gaps(self._inputs(rows.table), scan=True))
-        for name, missing in gaps:
-            if missing.any():
-                raise missing_error(name, missing, rows.index, _ADVICE, whole=False)
+        _refuse_gaps(gaps, rows)
         if rows.table is None:
             return rows.matrix
         encoding = replace(self.encoding, columns=self._inputs(rows.table))
@@ -117,40 +138,59 @@ class Fitted:
 
     def predictive_values(
         self, rows: Rows, given: Mapping[str, Any], *, noisy: bool = True
-    ) -> dict[str, Floats]:
+    ) -> dict[str, Any]:
         """Return the `row_values` that prediction needs. Weights matter only to the noise."""
         weighted = noisy and self.family.has_sigma
         return self.row_values(rows, given, {"offset", "trials", *["weights"] * weighted})
 
-    def row_values(
-        self, rows: Rows, given: Mapping[str, Any], needed: set[str]
-    ) -> dict[str, Floats]:
-        """Return the weights, offset and trials of rows: as given, by column, or from the fit."""
+    def row_values(self, rows: Rows, given: Mapping[str, Any], needed: set[str]) -> dict[str, Any]:
+        """Return the weights, offset, trials and groups of rows, and their varying slopes' columns.
+
+        Each is as given, or from its column, or from the fit.
+        """
         had = self.settings.get("row_values", {})
-        found = {role: values for role, values in given.items() if values is not None}
+        found = {key: values for key, values in given.items() if values is not None}
         if "trials" in found:
             self.family.check_arguments(found)
-        for role in sorted(needed.intersection(had) - set(found)):
-            if rows.table is not None and had[role] in rows.table:
-                found[role] = had[role]
+        for key in sorted(needed.union(self.variables).intersection(had) - set(found)):
+            column = had[key] or self.variables.get(key)
+            if rows.table is not None and column in rows.table:
+                found[key] = column
             elif (kept := self.positions_in_fit(rows)) is not None and len(kept) == len(rows):
-                found[role] = _result.group(self.result, "constant_data")[role].to_numpy()
+                found[key] = _result.group(self.result, "constant_data")[key].to_numpy()
             else:
-                column = f", or give X the column {had[role]!r}" if had[role] else ""
-                raise ValueError(
-                    f"The fit had {role}, so these rows need {role} too. Pass {role}= with a value "
-                    f"for each row or one for all, such as {role}={int(role != 'offset')}{column}."
-                )
-        vectors = rows.vectors(found, rows.table)
-        arrays = {r: as_numbers(r, complete(r, column, rows)) for r, column in vectors.items()}
-        check_row_values(arrays, rows.index)
-        return arrays
+                raise self._absent(key, column)
+        vectors = {k: complete(k, v, rows) for k, v in rows.vectors(found, rows.table).items()}
+        values: dict[str, Any] = {
+            key: (group_labels if key in self.variables else as_numbers)(key, column)
+            for key, column in vectors.items()
+        }
+        check_row_values(values, rows.index)
+        for term in self._terms:
+            if columns := term.encoding.columns:
+                table = rows.named(columns)
+                _refuse_gaps(Rows.of_table(table).gaps(columns, scan=True), rows)
+                values |= term.covariates(table)
+        return values
+
+    def _absent(self, key: str, column: str | None) -> ValueError:
+        other = f", or give X the column {column!r}" if column else ""
+        if key in self.variables:
+            return ValueError(
+                f"The fit's effects vary by {self.variables[key]!r}. Pass varying= with a label "
+                f"for each row{other}. Any unseen label predicts for a new group."
+            )
+        return ValueError(
+            f"The fit had {key}, so these rows need {key} too. Pass {key}= with a value "
+            f"for each row or one for all, such as {key}={int(key != 'offset')}{other}."
+        )
 
     def predictors(
-        self, rows: Rows, values: Mapping[str, Floats]
+        self, rows: Rows, values: Mapping[str, Any]
     ) -> Iterator[tuple[slice, Floats, Floats, dict[str, Any]]]:
         """Yield blocks of rows: the slice, η as (row, draw), its mean, and the family's values."""
-        times_beta = self._multiplier(rows)
+        times_beta, terms = self._multiplier(rows), [term.on_rows(values) for term in self._terms]
+        values = {key: array for key, array in values.items() if key not in self.variables}
         width = 1 if is_sparse(rows.matrix) else len(self.features)
         for chunk in row_blocks(len(rows), width):
             design = self.design(rows.take(chunk))
@@ -159,12 +199,14 @@ class Fitted:
             design = design.tocsr() if is_sparse(design) else design
             for block in row_blocks(design.shape[0], self.draws, _PREDICTOR_CELLS):
                 where = slice(chunk.start + block.start, chunk.start + block.stop)
-                own = {role: array[where, None] for role, array in values.items()}
+                own = {key: array[where, None] for key, array in values.items()}
                 eta, mean = times_beta(design[block]), self._mean(design[block])
                 eta += self._intercept
                 if "offset" in own:
                     eta += own["offset"]
                     mean += own["offset"][:, 0]
+                for add in terms:
+                    add(where, eta, mean)
                 yield where, eta, mean, self.scalars | own
 
     def _multiplier(self, rows: Rows) -> Callable[[Any], Floats]:
@@ -186,6 +228,12 @@ class Fitted:
             return np.asarray(design @ self._beta_mean + self._intercept.mean())
         products = np.multiply(design, self._beta_mean, order="C")
         return np.asarray(products.sum(axis=1) + self._intercept.mean())
+
+
+def _refuse_gaps(gaps: Iterable[tuple[Hashable, NDArray[np.bool_]]], rows: Rows) -> None:
+    for name, missing in gaps:
+        if missing.any():
+            raise missing_error(name, missing, rows.index, _ADVICE, whole=False)
 
 
 def complete(name: str, column: Column, rows: Rows) -> Column:

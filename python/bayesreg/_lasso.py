@@ -37,6 +37,8 @@ def lasso_map(
     if penalties.ndim > 1 or not penalties.size or not usable.all():
         raise ValueError(f"penalty must be one or more finite numbers ≥ 0, not {penalty!r}.")
     inputs = read(X, y, {}, intercept=intercept)
+    if inputs.groups:
+        raise ValueError("lasso_map has no varying effects. Use fit with prior=Lasso().")
     names = inputs.features.names
     if intercept and "intercept" in names:
         raise ValueError("A column is named 'intercept'. Rename it, or pass intercept=False.")

@@ -26,6 +26,7 @@ def sample_posterior_predictive(
     offset: Any = None,
     trials: Any = None,
     weights: Any = None,
+    varying: Any = None,
 ) -> _result.Result:
     """Return a new result whose `posterior_predictive` holds a draw of y for each row and draw.
 
@@ -34,7 +35,7 @@ def sample_posterior_predictive(
     """
     fitted, rng = Fitted(idata), np.random.default_rng(random_seed)
     given = {"offset": offset, "trials": trials, "weights": weights}
-    rows, given, obs, _ = _observations(fitted, X, given)
+    rows, given, obs, _ = _observations(fitted, X, given | fitted.labels(varying))
     values = fitted.predictive_values(rows, given)
     if fitted.family.has_sigma:
         rows, values, obs = _with_positive_weight(rows, values, obs)
@@ -56,6 +57,7 @@ def compute_log_likelihood(
     offset: Any = None,
     trials: Any = None,
     weights: Any = None,
+    varying: Any = None,
 ) -> _result.Result:
     """Return a new result with the `log_likelihood` group that `az.loo` and `az.compare` need.
 
@@ -65,7 +67,7 @@ def compute_log_likelihood(
     """
     fitted = Fitted(idata)
     given = {"y": y, "offset": offset, "trials": trials, "weights": weights}
-    rows, given, obs, is_fit = _observations(fitted, X, given)
+    rows, given, obs, is_fit = _observations(fitted, X, given | fitted.labels(varying))
     response = _response(fitted, rows, given.pop("y", None))
     values = fitted.row_values(rows, given, set(ROW_VALUES))
     if response is not None:
@@ -83,8 +85,10 @@ def with_log_likelihood(result: _result.Result, inputs: Inputs) -> _result.Resul
     fitted, obs = Fitted(result), _result.group(result, "observed_data").get_index("obs")
     values = {role: getattr(inputs.data, role) for role in ("y", *ROW_VALUES)}
     values = {role: array for role, array in values.items() if array is not None}
+    for term in inputs.data.varying:
+        values |= {f"{k}|{term.factor}": x for k, x in term.covariates.items() if x is not None}
     rows = Rows(None, inputs.data.X, pd.RangeIndex(len(obs)))
-    return _add_log_likelihood(fitted, rows, values, obs)
+    return _add_log_likelihood(fitted, rows, values | inputs.labels, obs)
 
 
 def _add_log_likelihood(

@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from bayesreg import _result
 from bayesreg._arguments import check_choice, check_probability
 from bayesreg._data.tables import is_dask
 from bayesreg._families import Gaussian
 from bayesreg._fitted import Fitted
+from bayesreg._intervals import interval
 
 
 def predict(
@@ -24,6 +24,7 @@ def predict(
     offset: Any = None,
     trials: Any = None,
     weights: Any = None,
+    varying: Any = None,
 ) -> pd.DataFrame:
     """Predict y for new rows, a block at a time, so that any number of rows fits in memory.
 
@@ -45,6 +46,10 @@ def predict(
         name. They may be left out if X has the column that the fit named, or is the fit's own X
         and has up to 2,000,000 values. Weights matter only to the noise of families with σ, which
         is infinite at weight 0.
+    varying
+        The new rows' groups, unless X has their columns or is the fit's own: labels, a list of
+        them in the order of the fit, or a dict by name. A known group has its own effects. A new
+        one has them drawn from the distribution of groups, which widens both kinds of interval.
 
     Returns
     -------
@@ -54,7 +59,7 @@ def predict(
     noisy = check_choice("kind", kind, "response", "mean") == "response"
     check_probability("prob", prob)
     fitted, rng = Fitted(idata), np.random.default_rng(random_seed)
-    given = {"offset": offset, "trials": trials, "weights": weights}
+    given = {"offset": offset, "trials": trials, "weights": weights} | fitted.labels(varying)
     if is_dask(X):
         from bayesreg._partitions import by_partition
 
@@ -88,18 +93,7 @@ def _predict(
             draws += errors / np.sqrt(np.where(weights > 0, weights, 1))
         elif noisy:
             draws = family.draw(rng, eta, own)
-        table[1:, where] = _interval(draws, prob)
+        table[1:, where] = interval(draws, prob)
     if noisy and family.has_sigma and "weights" in values:
         table[1:, values["weights"] == 0] = [[-np.inf], [np.inf]]
     return pd.DataFrame(table.T, index=rows.index, columns=["mean", "lower", "upper"])
-
-
-def _interval(draws: NDArray[Any], prob: float) -> NDArray[Any]:
-    """Return both quantiles of each row. A sort in place is several times faster than NumPy's."""
-    draws.sort(axis=1)
-    positions = np.array([1 - prob, 1 + prob]) / 2 * (draws.shape[1] - 1)
-    below = draws[:, np.floor(positions).astype(int)]
-    above = draws[:, np.ceil(positions).astype(int)]
-    if draws.dtype.kind == "i":
-        return np.array([below[:, 0], above[:, 1]])
-    return np.asarray(below + (above - below) * (positions % 1)).T

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bayesreg._data.inputs import Inputs, read_inputs
+from bayesreg._data.inputs import NEEDS_ROWS, Inputs, read_inputs
 from bayesreg._data.tables import is_dask
 from bayesreg._families import find_family
 from bayesreg.moments import Moments, as_inputs
@@ -20,13 +20,15 @@ def read(
     missing: str = "raise",
     progressbar: bool | None = None,
 ) -> Inputs:
-    """Take the arguments of `fit`, with its weights, offset and trials in `given`."""
+    """Take the arguments of `fit`, with its weights, offset, trials and varying in `given`."""
     if isinstance(X, str) and data is None:
         y, data = None, y  # fit(formula, frame), as in R and statsmodels
     if not (isinstance(X, Moments) or is_dask(X) or is_dask(data)):
         return read_inputs(
             X, y, data=data, family=family, intercept=intercept, missing=missing, **given
         )
+    if given.get("varying") is not None:
+        raise ValueError(NEEDS_ROWS)
     if family != "gaussian":
         raise ValueError(
             f'Moments and Dask inputs can only fit family="gaussian", not {family!r}, which needs '

@@ -47,7 +47,24 @@ def record(
         stored=found.stored if len(found.stored) < len(names) else None,
         extra=extra,
         attrs={} if inputs.classes is None else {"positive_class": str(inputs.classes[1])},
+        varying=_varying(found, inputs) if inputs.groups else None,
     )
+
+
+def _varying(found: _native.Fit, inputs: Inputs) -> xr.Dataset:
+    variables, indexes = {}, {}  # type: dict[str, Any], dict[str, pd.Index]
+    for term, levels, _ in inputs.groups:
+        dim, index = _result.level_dim(term.factor), _result.feature_index(levels)
+        if not indexes.setdefault(dim, index).equals(index):
+            raise ValueError(
+                f"Two terms give {term.factor!r} different levels. Copy the column for one."
+            )
+        for name in term.variables():
+            variables[name] = (
+                ("chain", "draw", dim)[: found.varying[name].ndim],
+                found.varying[name],
+            )
+    return _result.dataset(variables, indexes)
 
 
 def _feature_stats(
@@ -105,6 +122,7 @@ def _settings(
         "response_columns": inputs.response_columns,
         "classes": inputs.classes,
         "row_values": inputs.sources,
+        "varying": [groups.settings for groups in inputs.groups],
     }
     if inputs.data.y is not None:
         settings["fitted_rows"] = count = len(inputs.data.y)
@@ -131,6 +149,8 @@ def _row_groups(inputs: Inputs) -> dict[str, xr.Dataset]:
         return {}
     obs = pd.RangeIndex(len(data.y)) if inputs.kept is None else np.flatnonzero(inputs.kept)
     constants = {role: getattr(data, role) for role in ROW_VALUES}
+    for key, labels in inputs.labels.items():
+        constants[key] = _result.feature_index(labels.levels).to_numpy()[labels.codes]
     groups = {
         "observed_data": {"y": data.y},
         "constant_data": {role: values for role, values in constants.items() if values is not None},

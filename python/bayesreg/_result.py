@@ -2,13 +2,14 @@
 
 Groups, each an `xarray.Dataset`:
 
-- `posterior`: the draws. `attrs["bayesreg"]` holds the settings as one JSON string.
+- `posterior`: the draws. `attrs["bayesreg"]` holds the settings as one JSON string. An effect "x|g"
+  lies on the dimension "g__factor_dim".
 - `feature_stats`: on every feature, its `position` in X, `term`, `column_squares`, `column_scale`
   and, by prior, `pip` and `prior_pip`, or `shrinkage`.
 - `models`: the most probable models, if they were enumerated.
 - `correlated`: pairs of correlated features, by position, if the prior selects and there are any.
 - `observed_data`, `log_likelihood`, `posterior_predictive`: the variable `y`, on `obs`.
-- `constant_data`: the `weights`, `offset` and `trials` of the fit, if it had any.
+- `constant_data`: the `weights`, `offset`, `trials` and group labels of the fit, if it had any.
 """
 
 import json
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 
 from bayesreg._warnings import DAMAGED
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which added varying effects to version 1
 
 Result: TypeAlias = Any
 """`arviz.InferenceData` or `xarray.DataTree`, whichever the installed ArviZ uses."""
@@ -42,12 +43,13 @@ def assemble(
     stored: NDArray[np.intp] | None = None,
     extra: Mapping[str, xr.Dataset] | None = None,
     attrs: Mapping[str, str] | None = None,
+    varying: xr.Dataset | None = None,
 ) -> Result:
     """Wrap arrays as a result, without copying them.
 
     `posterior` holds arrays of shape (chain, draw) or (chain, draw, feature). Their features
-    are `features[stored]`, or all of them. `extra` holds further groups, and `attrs` further
-    attributes of the posterior.
+    are `features[stored]`, or all of them. `extra` holds further groups, and `attrs` and
+    `varying` further attributes and variables of the posterior.
     """
     names = feature_index(features)
     feature_stats = {"position": np.arange(len(names)), **feature_stats}
@@ -65,6 +67,8 @@ def assemble(
             {k: (("feature",), v) for k, v in feature_stats.items()}, {"feature": names}
         ),
     }
+    if varying:
+        datasets["posterior"].update(varying)
     datasets["posterior"].attrs.update(
         attrs or {},
         inference_library="bayesreg",
@@ -82,6 +86,11 @@ def feature_index(features: Sequence[Hashable] | pd.Index) -> pd.Index:
     if all(isinstance(name, int | np.integer) and not isinstance(name, bool) for name in features):
         return pd.Index(features, dtype=np.int64)
     return pd.Index([str(name) for name in features], dtype=object)
+
+
+def level_dim(factor: str) -> str:
+    """Name the dimension of a factor's levels, as Bambi does."""
+    return f"{factor}__factor_dim"
 
 
 def dataset(

@@ -154,18 +154,13 @@ def check_categories(name: Hashable, column: Labels, *, whole: bool = True) -> N
     if column.origin != "category":
         _refuse_dates(name, column)
         _refuse_numbers(name, column)
-        _refuse_variants(name, [str(level) for level in levels])
-    elif len(set(map(_stripped, levels))) < len(levels):
-        raise ValueError(
-            f"{quote(name)} has categories that differ only by stray spaces, among "
-            f"{listing(levels)}. Merge them with .str.strip()."
-        )
+    check_spelling(name, column)
     per_row = len(levels) == rows > (3 if whole and column.origin == "text" else _MANY_LEVELS)
     if per_row or (column.origin == "text" and len(levels) > max(_MANY_LEVELS, rows / 2)):
         raise ValueError(
             f"{quote(name)} has {len(levels):,} different values in {rows:,} rows, so it looks "
-            "like an identifier. Drop it or make it the index. If you do want a coefficient for "
-            f"each value, write C({name}) in a formula."
+            "like an identifier. Drop it or make it the index. If it names groups of rows, pass it "
+            f"as varying=. For a coefficient on each value, write C({name}) in a formula."
         )
 
 
@@ -191,11 +186,27 @@ def _refuse_numbers(name: Hashable, column: Labels) -> None:
         )
 
 
+def plain_spelling(text: str) -> str:
+    """Return text without the differences of case, spacing and Unicode form that typists make."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def check_spelling(name: Hashable, column: Labels) -> None:
+    """Refuse levels that are probably one level, spelt in two ways."""
+    levels = column.used_levels()
+    if column.origin != "category":
+        _refuse_variants(name, [str(level) for level in levels])
+    elif len(set(map(_stripped, levels))) < len(levels):
+        raise ValueError(
+            f"{quote(name)} has categories that differ only by stray spaces, among "
+            f"{listing(levels)}. Merge them with .str.strip()."
+        )
+
+
 def _refuse_variants(name: Hashable, levels: list[str]) -> None:
     seen: dict[str, str] = {}
     for level in levels:
-        plain = " ".join(unicodedata.normalize("NFKC", level).casefold().split())
-        other = seen.setdefault(plain, level)
+        other = seen.setdefault(plain_spelling(level), level)
         if other != level:
             raise ValueError(
                 f"{quote(name)} holds both {other!r} and {level!r}. If they are one category, "

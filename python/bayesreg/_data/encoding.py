@@ -34,6 +34,7 @@ class Model:
     response: Factor | None = None
     response_columns: list[str] = field(default_factory=list)
     constants: dict[str, Any] = field(default_factory=dict)
+    groupings: list["Grouping"] = field(default_factory=list)
 
     @classmethod
     def of_columns(cls, columns: list[str]) -> Self:
@@ -44,6 +45,15 @@ class Model:
     def is_additive(self) -> bool:
         """Say whether every term is a column, with no transform or interaction."""
         return all(len(term) == 1 and not term[0].is_expression for term in self.terms)
+
+
+class Grouping(NamedTuple):
+    """Effects that vary by group, as in (1 + x | a:b)."""
+
+    by: list[str]  # each combination of these variables is a group
+    effects: Model
+    independent: bool = False  # a group's effects are uncorrelated
+    covariance: Any = None  # between groups, as the user gave it
 
 
 # A product of factors, by position, each with whether it leaves out one redundant column.

@@ -70,9 +70,12 @@ class UnsupportedError(ValueError):
         )
 
 
+STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
+
+
 def replace_quoted(text: str, replacement: Callable[[str], str]) -> str:
     """Replace each `quoted name` that is not inside a string."""
-    tokens = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|`([^`]*)`"""
+    tokens = f"({STRING})|`([^`]*)`"
     return re.sub(tokens, lambda found: found[1] or replacement(found[2]), text)
 
 

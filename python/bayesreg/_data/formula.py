@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from keyword import iskeyword
 from typing import Any
 from unicodedata import is_normalized
@@ -13,9 +14,10 @@ from formulaic import Formula, SimpleFormula
 from formulaic.errors import FormulaicError
 
 from bayesreg._data.columns import plain_level
-from bayesreg._data.encoding import Factor, Model
+from bayesreg._data.encoding import Factor, Grouping, Model
 from bayesreg._data.expressions import (
     CONTRASTS,
+    STRING,
     UnsupportedError,
     functions,
     parse,
@@ -53,7 +55,42 @@ def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model
     aliases = _Aliases()
     formula = replace_quoted(formula, aliases.hide)
     aliases.hide("1")  # which the dot may bring in
+    formula, bars = _split_bars(formula)
+    groupings = [grouping for bar in bars for grouping in _groupings(*bar, table, aliases)]
+    reserved = {*reserved, *(name for grouping in groupings for name in grouping.by)}
     available = [aliases.of.get(name, name) for name in table.names if name not in reserved]
+    return replace(_model(formula, table, aliases, available), groupings=groupings)
+
+
+def _split_bars(formula: str) -> tuple[str, list[tuple[str, str, str]]]:
+    """Take out each added term such as (1 + x | g), as the text before, of and after its bar."""
+    # The outline keeps only what is outside strings, and at most one bracket deep.
+    unquoted, outline, depth = re.sub(STRING, lambda text: "_" * len(text[0]), formula), "", 0
+    for character in unquoted:
+        depth += character in "([{"
+        outline += character if depth < 2 else "_"
+        depth -= character in ")]}"
+    bars = []
+    pattern = r"(^|[~+])\s*\(([^()|]+)(\|\|?)([^()|]+)\)(?=\s*(?:[-+]|$))"
+    for found in reversed(list(re.finditer(pattern, outline))):
+        bars.append((formula[slice(*found.span(2))], found[3], formula[slice(*found.span(4))]))
+        left = "" if found[1] == "+" else f"{found[1]} 1"
+        formula = formula[: found.start()] + left + formula[found.end() :]
+    return formula, bars[::-1]
+
+
+def _groupings(effects: str, bar: str, by: str, table: Table, aliases: _Aliases) -> list[Grouping]:
+    """Return one for each term after the bar, so that a/b gives a and a:b."""
+    model, terms = _model(effects, table, aliases, []), _model(by, table, aliases, []).terms
+    if not terms or any(factor.is_expression for term in terms for factor in term):
+        shown = aliases.restore(by.strip(), "`{}`")
+        raise ValueError(
+            f"Groups must be named by columns, as in (1 | a) or (1 | a/b), not {shown}."
+        )
+    return [Grouping([factor.text for factor in term], model, bar == "||") for term in terms]
+
+
+def _model(formula: str, table: Table, aliases: _Aliases, available: list[str]) -> Model:
     try:
         parsed = Formula(formula, _context={"__formulaic_variables_available__": available})
     except (FormulaicError, SyntaxError) as error:
@@ -64,7 +101,7 @@ def read_formula(formula: str, table: Table, reserved: Collection[str]) -> Model
         ) from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
-        raise ValueError("Formulas with | (several parts, or random effects) are not supported.")
+        raise ValueError("A | belongs in a term of its own, in brackets: y ~ x + (1 + x | group).")
     terms = [[_factor(f, aliases) for f in term.factors] for term in right if str(term) != "1"]
     if not len(right):
         raise ValueError("The formula has no predictors and no intercept. Add one after the ~.")

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from bayesreg import _native
 from bayesreg._arguments import check_choice
-from bayesreg._data.columns import Column, Level, as_numbers, is_missing
+from bayesreg._data.columns import Column, Labels, Level, as_numbers, is_missing
 from bayesreg._data.encoding import Encoding, Factor, Model
+from bayesreg._data.grouping import Groups, group_labels, read_groups, read_varying, role
 from bayesreg._data.learning import Design, learn
 from bayesreg._data.matrices import as_dense, is_sparse, missing_error
 from bayesreg._data.rows import Gaps, Rows, check_row_values
@@ -23,6 +24,7 @@ from bayesreg._features import Features
 from bayesreg._warnings import listing, warn
 
 _DROP = 'Fill it in, or pass missing="drop" to leave out incomplete rows.'
+NEEDS_ROWS = "Varying effects need every row at every sweep, so load the rows into memory for fit."
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,10 @@ class Inputs:
     response: Factor | None = None
     response_columns: list[str] = field(default_factory=list)
     classes: list[Level] | None = None  # the values of y that stand for 0 and 1
-    # Which of weights, offset and trials were given, each with its column's name if it had one.
+    # Which weights, offset, trials and labels were given, each with its column's name if any.
     sources: dict[str, str | None] = field(default_factory=dict)
+    labels: dict[str, Labels] = field(default_factory=dict)  # of each grouping variable, by role
+    groups: list[Groups] = field(default_factory=list)
 
     @contextmanager
     def naming_missing_values(self) -> Iterator[None]:
@@ -64,6 +68,7 @@ def read_inputs(
     weights: Any = None,
     offset: Any = None,
     trials: Any = None,
+    varying: Any = None,
     missing: str = "raise",
     whole: bool = True,
     model: Model | None = None,
@@ -79,9 +84,14 @@ def read_inputs(
     given = {"y": y, "weights": weights, "offset": offset, "trials": trials}
     given = {role: values for role, values in given.items() if values is not None}
     likelihood.check_arguments(given)
-    sources = {role: values for role, values in given.items() if isinstance(values, str)}
     rows, lookup = _read_rows(X, data)
-    model = model or read_model(X, rows, sources, "y" in given)
+    groupings, labelled = read_varying(varying, rows, lookup)
+    model = model or read_model(X, rows, _sources(given | labelled), "y" in given)
+    labelled = {role(name): name for grouping in model.groupings for name in grouping.by} | labelled
+    if (groupings := model.groupings + groupings) and not whole:
+        raise ValueError(NEEDS_ROWS)
+    given |= labelled
+    sources = _sources(given)
     if whole and len(rows) == 0:
         raise ValueError("The data has no rows.")
     vectors = rows.vectors(given, lookup)
@@ -95,10 +105,14 @@ def read_inputs(
     gaps += rows.gaps(model.columns, scan=scan)
     if model.response_columns:
         gaps += rows.gaps(model.response_columns, scan=True)
+    for columns in (grouping.effects.columns for grouping in groupings):
+        gaps += Rows.of_table(rows.named(columns)).gaps(columns, scan=True)
     kept = _complete_rows(gaps, rows.index, missing, whole)
     if kept is not None:
         rows, vectors = rows.take(kept), {role: values[kept] for role, values in vectors.items()}
 
+    labels = {key: group_labels(sources.get(key, key), vectors.pop(key)) for key in labelled}
+    groups = [read_groups(grouping, rows, labels) for grouping in groupings]
     intercept = bool(intercept) and model.intercept
     design = _design(rows, model, intercept, levels, whole)
     if model.response is not None and rows.table is not None:
@@ -109,7 +123,7 @@ def read_inputs(
     if rows.table is not None:
         refuse_totals(rows.table, model.columns, arrays["y"])
     return Inputs(
-        _native.Data(design.matrix, **arrays),
+        _native.Data(design.matrix, **arrays, varying=tuple(g.term for g in groups)),
         design.features,
         design.encoding,
         intercept,
@@ -119,7 +133,13 @@ def read_inputs(
         model.response_columns,
         classes,
         {role: sources.get(role) for role in given if role != "y"},
+        labels,
+        groups,
     )
+
+
+def _sources(given: Mapping[str, Any]) -> dict[str, str]:
+    return {key: values for key, values in given.items() if isinstance(values, str)}
 
 
 def _read_rows(X: Any, data: Any) -> tuple[Rows, Table | None]:

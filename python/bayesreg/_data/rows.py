@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bayesreg._data.columns import Column, is_missing
-from bayesreg._data.matrices import missing_by_column, read_matrix
+from bayesreg._data.matrices import as_dense, missing_by_column, read_matrix
 from bayesreg._data.tables import Table, read_vector
-from bayesreg._warnings import quote
+from bayesreg._warnings import listing, quote
 
 # Columns by name, each with which of its rows are missing.
 Gaps: TypeAlias = list[tuple[Hashable, NDArray[np.bool_]]]
@@ -48,6 +48,16 @@ class Rows:
         if self.table is not None:
             return self.of_table(self.table.take(rows))
         return type(self)(None, self.matrix[rows], self.index[rows])
+
+    def named(self, columns: list[str]) -> Table:
+        """Return a table that has these columns. Those of a matrix are called x0, x1, …."""
+        if self.table is not None:
+            return self.table
+        positions = {f"x{j}": j for j in range(self.matrix.shape[1])} if columns else {}
+        if absent := [name for name in columns if name not in positions]:
+            raise ValueError(f"X has no column {listing(absent)}. An array's are x0, x1, ….")
+        values = as_dense(self.matrix[:, [positions[name] for name in columns]])
+        return Table(pd.DataFrame(values, self.index, columns), indexed=False)
 
     def vectors(self, given: Mapping[str, Any], lookup: Table | None) -> dict[str, Column]:
         """Read y, weights and so on: each a value per row, one number, or a column of `lookup`."""

@@ -9,6 +9,7 @@ from .frame import Frame
 from .memory import available_memory, require_memory
 from .moments import accumulate
 from .regression import Fit, Offender, Verdict, fit, lasso_path
+from .varying import Term
 
 __all__ = [
     "Data",
@@ -19,6 +20,7 @@ __all__ = [
     "NotFiniteError",
     "Offender",
     "Summary",
+    "Term",
     "TooLargeError",
     "Verdict",
     "accumulate",

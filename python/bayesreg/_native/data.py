@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ._abi import ffi
 from .frame import Frame
 from .library import load
+from .varying import Term
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -49,6 +50,7 @@ class Data:
     weights: Floats | None = None
     offset: Floats | None = None
     trials: Floats | None = None
+    varying: tuple[Term, ...] = ()
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -86,7 +88,10 @@ class Data:
             if (vector := getattr(self, name)) is not None:
                 arrays[name] = _packed(name, vector, (rows,))
         fields |= {name: pointer(array) for name, array in arrays.items()}
-        return ffi.new("bayesreg_data *", fields), [X, fields]
+        terms = [term.fields() for term in self.varying]
+        fields["varying"] = ffi.new("bayesreg_varying[]", [own for own, _ in terms])
+        fields["varying_count"] = len(terms)
+        return ffi.new("bayesreg_data *", fields), [X, fields, terms]
 
 
 def _packed(

@@ -13,6 +13,7 @@ from .calls import call, encode
 from .data import Data, Floats, pointer
 from .library import load
 from .memory import available_memory, require_memory
+from .varying import text
 
 
 class Offender(NamedTuple):
@@ -54,6 +55,7 @@ class Fit:
     """Draws in the user's units, and what the core learnt of each of X's p columns."""
 
     scalars: dict[str, Floats]  # (chain, draw) each, named as in the posterior
+    varying: dict[str, Floats]  # (chain, draw) or (chain, draw, level): those of varying effects
     beta: Floats  # (chain, draw, len(stored))
     included: NDArray[np.int8] | None  # like beta, for priors that select
     stored: NDArray[np.intp]  # the columns in beta: all, unless keep="included"
@@ -104,7 +106,10 @@ def fit(
     if min(chains, draws) < 1:
         raise ValueError(f"chains and draws must be at least 1, not {chains} and {draws}.")
     _, columns = data.shape
-    arrays, capacity = _allocate(chains * draws, columns, keep)
+    shapes = {name: shape for term in data.varying for name, shape in term.variables().items()}
+    further = sum(map(math.prod, shapes.values()))
+    arrays, capacity = _allocate(chains * draws, columns, keep, further)
+    varying = {name: np.empty((chains, draws, *shape)) for name, shape in shapes.items()}
     settings = {
         "prior": prior,
         "terms": terms,
@@ -122,6 +127,8 @@ def fit(
     }
     struct, inputs = data.struct()
     fields = {name: pointer(array) for name, array in arrays.items()}
+    named = [(text(name), pointer(varying[name]), math.prod(shapes[name])) for name in shapes]
+    fields |= {"variables": ffi.new("bayesreg_variable[]", named), "variable_count": len(named)}
     output = ffi.new("bayesreg_output *", fields | {"capacity": capacity})
     report = call(
         "bayesreg_fit",
@@ -129,7 +136,7 @@ def fit(
         encode(settings),
         output,
         progressbar=progressbar,
-        keep=(inputs, fields),
+        keep=(inputs, fields, named),
     )
 
     def packed(name: str, width: int) -> NDArray[Any]:
@@ -141,6 +148,7 @@ def fit(
     selects, ranked = "model_size" in report["scalars"], arrays["model_probability"] > 0
     return Fit(
         scalars={name: scalars[..., k].copy() for k, name in enumerate(report["scalars"])},
+        varying=varying,
         beta=packed("beta", report["width"]),
         included=packed("included", report["width"]) if selects else None,
         stored=np.flatnonzero(arrays["stored"]),
@@ -157,8 +165,13 @@ def fit(
     )
 
 
-def _allocate(draws: int, columns: int, keep: str) -> tuple[dict[str, NDArray[Any]], int]:
-    """Return the arrays of a bayesreg_output, and how many columns its draws have room for."""
+def _allocate(
+    draws: int, columns: int, keep: str, further: int
+) -> tuple[dict[str, NDArray[Any]], int]:
+    """Return the arrays of a bayesreg_output, and how many columns its draws have room for.
+
+    Memory must also hold that many `further` values for each draw.
+    """
     scalars = draws * load().BAYESREG_MAX_SCALARS
     column_bytes = draws * 9
     capacity = columns
@@ -168,8 +181,8 @@ def _allocate(draws: int, columns: int, keep: str) -> tuple[dict[str, NDArray[An
     advice = "Ask for fewer draws or chains"
     if keep == "all":
         advice += ', or pass keep="included" to store only the features that SpikeSlab selects'
-    size = 16 * scalars + capacity * column_bytes
-    require_memory(size, f"{draws:,} draws of {capacity:,} coefficients", advice + ".")
+    size = 16 * scalars + capacity * column_bytes + 8 * draws * further
+    require_memory(size, f"{draws:,} draws of {capacity + further:,} coefficients", advice + ".")
     arrays: dict[str, NDArray[Any]] = {
         "scalars": np.empty(scalars),
         "beta": np.empty(draws * capacity),

@@ -28,6 +28,7 @@ def plot_predictive(
     offset: Any = None,
     trials: Any = None,
     weights: Any = None,
+    varying: Any = None,
     random_seed: int | np.random.Generator | None = 0,
     ax: Axes | None = None,
 ) -> Axes:
@@ -49,7 +50,7 @@ def plot_predictive(
     for fit in fits.values():
         kinds = KINDS[1:] if settings(fit).get("classes") else KINDS
         kinds = kinds if len(fits) == 1 else kinds[:1]
-        values = sample.row_values(fit, given)
+        values = sample.row_values(fit, given, varying)
         bands.append({k: predict(fit, sample.X, k, prob, random_seed, **values) for k in kinds})
 
     if x is None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._fitted import Fitted
+from .._record import ROW_VALUES
 from .._result import Result, group
 from ._canvas import shorten
 
@@ -29,14 +30,18 @@ class Sample:
         drawn = rows.take(self._usable[self._drawn])
         self.X = drawn.matrix if drawn.table is None else drawn.table.frame
 
-    def row_values(self, idata: Result, given: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-        """Return the offset, trials and weights with which a fit predicts the drawn rows."""
+    def row_values(self, idata: Result, given: Mapping[str, Any], varying: Any) -> dict[str, Any]:
+        """Return the offset, trials, weights and groups by which a fit predicts the drawn rows."""
         fitted = Fitted(idata)
         rows = fitted.rows(self._given_X)
+        given = {**given, **fitted.labels(varying if fitted.variables else None)}
         vectors = rows.vectors({r: v for r, v in given.items() if v is not None}, rows.table)
         usable = {role: column[self._usable] for role, column in vectors.items()}
         values = fitted.predictive_values(rows.take(self._usable), usable)
-        return {role: column[self._drawn] for role, column in values.items()}
+        labels = {name: values[key][self._drawn] for key, name in fitted.variables.items()}
+        return {key: values[key][self._drawn] for key in ROW_VALUES if key in values} | {
+            "varying": labels
+        }
 
     def response(self, y: Any) -> tuple[NDArray[np.float64], str]:
         """Return each drawn row's response, NaN where it is not known, and a label for it."""

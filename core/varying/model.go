@@ -1,0 +1,189 @@
+package varying
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"bayesreg/core/linalg"
+	"bayesreg/core/memory"
+	"bayesreg/core/random"
+)
+
+// Model is the varying terms of a fit. Chains share it. A nil Model has none.
+type Model struct {
+	terms    []*term
+	nests    []nest
+	rows     int
+	hasSigma bool
+	// Freedom is how many N(0, σ²) values each step shows beside the rows: the effects that it
+	// holds, and any made-up rows. Steps that have fewer are padded with draws.
+	Freedom int
+}
+
+// New checks the terms, and returns nil if there are none. Weights are the rows' own, and may be nil.
+func New(terms []Term, rows int, weights []float64, hasSigma bool) (*Model, error) {
+	if len(terms) == 0 {
+		return nil, nil
+	}
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, rows)
+	}
+	m := &Model{rows: rows, hasSigma: hasSigma}
+	for _, given := range terms {
+		t := &term{Term: given, q: len(given.Columns)}
+		if err := m.prepare(t, weights); err != nil {
+			return nil, fmt.Errorf("the factor %q: %w", t.Factor, err)
+		}
+		m.terms = append(m.terms, t)
+	}
+	names := slices.Concat(m.Scalars(), m.Vectors())
+	if slices.Sort(names); len(slices.Compact(slices.Clone(names))) < len(names) {
+		return nil, errors.New("one effect varies twice by one factor: list it once")
+	}
+	for r := range m.terms {
+		m.Freedom = max(m.Freedom, m.shown(r))
+	}
+	m.findNests()
+	return m, nil
+}
+
+func (m *Model) prepare(t *term, weights []float64) (err error) {
+	if err := t.check(m.rows); err != nil {
+		return err
+	}
+	if err := memory.Require(8*float64(t.q)*float64(m.rows)+16*float64(t.Levels), "the varying effects"); err != nil {
+		return err
+	}
+	totals, used, levels := make([]float64, t.Levels), 0, 0
+	for i, weight := range weights {
+		if weight > 0 {
+			if used++; totals[t.Codes[i]] == 0 {
+				levels++
+			}
+			totals[t.Codes[i]] += weight
+		}
+	}
+	if m.hasSigma && t.Covariance == nil && levels == used {
+		return errors.New("each row has a level of its own, so its effects cannot be told from the noise")
+	}
+	if err := t.standardize(weights, float64(used)); err != nil || t.Covariance == nil {
+		return err
+	}
+	linalg.Scale(float64(used)/linalg.Dot(totals, slices.Repeat([]float64{1}, t.Levels)), totals)
+	t.spectrum, err = newSpectrum(t.Covariance, totals)
+	return err
+}
+
+// shown counts the N(0, σ²) values, beside the rows, of the step that integrates term r out.
+func (m *Model) shown(r int) (count int) {
+	for other, t := range m.terms {
+		if other != r || t.spectrum != nil {
+			count += t.q * t.Levels
+		}
+	}
+	return count
+}
+
+// Count returns the number of terms.
+func (m *Model) Count() int {
+	if m == nil {
+		return 0
+	}
+	return len(m.terms)
+}
+
+// Workspace bounds the bytes of one [Working] on that many columns, and of two states.
+func (m *Model) Workspace(columns int) (bytes float64) {
+	for r := range m.Count() {
+		t := m.terms[r]
+		bytes += 8 * (float64(t.q*t.Levels)*float64(2*columns+6*t.q+16) + 7*float64(m.rows))
+	}
+	return bytes
+}
+
+// State is one chain's varying effects, in the design's units.
+type State struct {
+	// Fit is ΣZu, by row, and is nil if there are no terms.
+	Fit []float64
+	// By term: the parameters of Σ, the effects u, and the independent ones that give those, which
+	// are u itself unless the levels have a known covariance.
+	parameters, effects, independent [][]float64
+}
+
+// NewState returns effects of zero, and a random Σ.
+func (m *Model) NewState(rng *random.Rand) (s State) {
+	for r := range m.Count() {
+		t := m.terms[r]
+		parameters, effects := make([]float64, t.parameters()), make([]float64, t.q*t.Levels)
+		for k := range parameters {
+			parameters[k] = (rng.Float64() - 0.5) * 2
+		}
+		s.parameters, s.effects = append(s.parameters, parameters), append(s.effects, effects)
+		if t.spectrum != nil {
+			effects = slices.Clone(effects)
+		}
+		s.independent = append(s.independent, effects)
+	}
+	if m != nil {
+		s.Fit = make([]float64, m.rows)
+	}
+	return s
+}
+
+// Set copies another state.
+func (s State) Set(other State) {
+	copy(s.Fit, other.Fit)
+	for r := range s.effects {
+		copy(s.parameters[r], other.parameters[r])
+		copy(s.effects[r], other.effects[r])
+		copy(s.independent[r], other.independent[r])
+	}
+}
+
+// squares returns Σ aᵀΣ⁻¹a over term r's independent effects. It overwrites scratch.
+func (m *Model) squares(s State, r int, scratch []float64) (sum float64) {
+	var root [MaxColumns * MaxColumns]float64
+	t := m.terms[r]
+	t.root(root[:t.q*t.q], s.parameters[r])
+	white := scratch[:copy(scratch, s.independent[r])]
+	for k := range t.q {
+		part := white[k*t.Levels:][:t.Levels]
+		for l := range k {
+			linalg.Axpy(-root[k*t.q+l], white[l*t.Levels:][:t.Levels], part)
+		}
+		linalg.Scale(1/root[k*t.q+k], part)
+	}
+	return linalg.Dot(white, white)
+}
+
+// A scale move multiplies a term's effects, and its standard deviations, by one factor.
+
+// TermFit sets dst to term r's part of the fit.
+func (m *Model) TermFit(dst []float64, s State, r int) {
+	clear(dst)
+	m.terms[r].addFit(dst, 1, s.effects[r])
+}
+
+// LogPriorRatio returns the change that a scale move makes to the log prior density, Jacobian included.
+func (m *Model) LogPriorRatio(s State, r int, logFactor float64) float64 {
+	var scaled [MaxColumns]float64
+	t := m.terms[r]
+	for k, logScale := range s.parameters[r][:t.q] {
+		scaled[k] = logScale + logFactor
+	}
+	return t.logPrior(scaled[:t.q], m.hasSigma) - t.logPrior(s.parameters[r][:t.q], m.hasSigma)
+}
+
+// Scale makes that move, given the term's fit.
+func (m *Model) Scale(s State, r int, logFactor float64, fit []float64) {
+	t, factor := m.terms[r], math.Exp(logFactor)
+	for k := range t.q {
+		s.parameters[r][k] += logFactor
+	}
+	if linalg.Scale(factor, s.effects[r]); t.spectrum != nil {
+		linalg.Scale(factor, s.independent[r])
+	}
+	linalg.Axpy(factor-1, fit, s.Fit)
+}
