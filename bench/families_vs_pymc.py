@@ -81,7 +81,7 @@ def compare(family: str, case: Case) -> float:
     X = ((case.X - case.X.mean()) / case.X.std(ddof=0)).to_numpy()
     trials = None if case.trials is None else case.trials.to_numpy()
     result = br.fit(
-        X, case.y.to_numpy(), family=family, trials=trials, prior=br.Lasso(), random_seed=1
+        X, case.y.to_numpy(), family=family, trials=trials, prior=br.Lasso(shape=1), random_seed=1
     )
     names = list(result.posterior.data_vars)
     ours, theirs = (

@@ -29,7 +29,7 @@ PRIORS: dict[str, Callable[[int], dict[str, Any]]] = {
     "ssvs-diagonal": lambda p: _selection(br.SSVS, p, weight=1, diagonal_shrinkage=1),
     "normal": lambda _: {"prior": br.Normal()},
     "horseshoe": lambda _: {"prior": br.Horseshoe(global_scale=1)},
-    "lasso": lambda _: {"prior": br.Lasso()},
+    "lasso": lambda _: {"prior": br.Lasso(shape=1)},
 }
 
 

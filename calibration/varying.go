@@ -62,11 +62,11 @@ func (m *model) covariate(t varying.Term, k int) []float64 {
 // drawVarying draws a term's standard deviations, correlations and effects.
 func (m *model) drawVarying(p parameters, t varying.Term) {
 	q := len(t.Columns)
-	// The correlations of q + 2η − 1 standard normal vectors are LKJ(η), and η is 2.
-	vectors := mat.NewDense(q, q+3, nil)
+	// The correlations of q + 2η − 1 standard normal vectors are LKJ(η), and η is 1.
+	vectors := mat.NewDense(q, q+1, nil)
 	for k := range q {
 		row := vectors.RowView(k).(*mat.VecDense)
-		for l := range q + 3 {
+		for l := range q + 1 {
 			if !t.Independent || l == k {
 				row.SetVec(l, m.rng.NormFloat64())
 			}
@@ -76,8 +76,8 @@ func (m *model) drawVarying(p parameters, t varying.Term) {
 			p.scalars[t.Columns[l].Name+","+t.Name(k)+"_corr"] = mat.Dot(row, vectors.RowView(l))
 		}
 	}
-	normal := mat.NewDense(q+3, t.Levels, nil)
-	for l := range q + 3 {
+	normal := mat.NewDense(q+1, t.Levels, nil)
+	for l := range q + 1 {
 		for level := range t.Levels {
 			value := m.rng.NormFloat64()
 			if t.Covariance != nil && level > 0 {

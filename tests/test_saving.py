@@ -76,9 +76,14 @@ def test_classes_survive(table, tmp_path):
     np.testing.assert_allclose(found.log_likelihood["y"], idata.log_likelihood["y"][..., :9])
 
 
-def test_a_file_of_format_1_still_predicts(table):
-    """The file holds a fit of FORMULA, and in `predictions` what it gave for the first rows."""
-    saved = az.from_netcdf(str(Path(__file__).parent / "data" / "format_1.nc"))
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_file_of_each_format_still_predicts(table, version):
+    """Each holds a fit of FORMULA, and in `predictions` what it gave for the first rows.
+
+    From format 2 the formula ends in + (a | h), where h is k.
+    """
+    table = table.assign(h=table.k)
+    saved = az.from_netcdf(str(Path(__file__).parent / "data" / f"format_{version}.nc"))
     expected = saved.predictions["y"].to_numpy()
     np.testing.assert_allclose(br.predict(saved, table[:5], "mean"), expected)
     assert br.summary(saved)["pip"].max() > 0.5
@@ -141,7 +146,7 @@ def test_a_tampered_file_runs_nothing(edit, table, tmp_path, code, place):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda s: s.update(format_version=2), "format version 2.*Upgrade"),
+        (lambda s: s.update(format_version=3), "format version 3.*Upgrade"),
         (lambda s: s.pop("format_version"), "damaged"),
         (lambda s: s.pop("encoding"), "damaged"),
         (lambda s: s["encoding"].pop("state"), "damaged"),

@@ -10,6 +10,7 @@ from bench.sections import (
     overheads,
     priors,
     scaling,
+    varying,
 )
 
 SECTIONS = {
@@ -18,6 +19,7 @@ SECTIONS = {
         against_peers.LINEAR,
         against_peers.SSVS,
         against_peers.LOGISTIC,
+        varying.SECTION,
         impact.SECTION,
         kernels.SECTION,
         overheads.SECTION,

@@ -4,11 +4,11 @@ import "math"
 
 // Σ is diag(s)·R·diag(s). Each s is half-Cauchy(0, 1), in units of σ (Gelman 2006). Without σ it is
 // a half-t with 3 degrees of freedom and scale 2.5, which has a mean even if every level is all one
-// class. R is LKJ(2) (Lewandowski, Kurowicka and Joe 2009).
+// class. R is uniform, LKJ(1) (Lewandowski, Kurowicka and Joe 2009).
 //
 // The parameters are each log s, and then the atanh of each partial correlation, row by row.
 const (
-	lkjShape = 2
+	lkjShape = 1
 	// mostLogScale keeps a scale clear of overflow, and of rounding, far out in its tails.
 	mostLogScale = 16
 )

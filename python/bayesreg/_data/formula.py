@@ -27,6 +27,8 @@ from bayesreg._data.expressions import (
 from bayesreg._data.tables import Table
 from bayesreg._warnings import listing
 
+_BARS = "A | belongs in a term of its own, in brackets: y ~ x + (1 + x | group)."
+
 
 class _Aliases:
     """Plain names that stand for the `quoted names` of a formula while formulaic parses it.
@@ -96,9 +98,8 @@ def _model(formula: str, table: Table, aliases: _Aliases, available: list[str]) 
     except (FormulaicError, SyntaxError) as error:
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))  # without a terminal's colours
         cause = aliases.restore(cause, "{}")
-        raise ValueError(
-            f"Cannot read the formula: {cause}\nPut `backticks` around a name with spaces or signs."
-        ) from error
+        advice = _BARS if "`|`" in cause else "Put `backticks` around a name with spaces or signs."
+        raise ValueError(f"Cannot read the formula: {cause}\n{advice}") from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
         raise ValueError("A | belongs in a term of its own, in brackets: y ~ x + (1 + x | group).")
