@@ -56,7 +56,9 @@ func TestCasesReachEveryMove(t *testing.T) {
 		c := named(t, name)
 		count := max(20/c.Cost, 3)
 		var short [moves.Total]int64
-		if !c.Exact && !c.Automatic {
+		if c.Automatic {
+			count = 40 // since only about one run in three is extended
+		} else if !c.Exact {
 			short = moves.During(func() { rank(t, c, count, 1) })
 		}
 		long := moves.During(func() { rank(t, c, count, 2) })

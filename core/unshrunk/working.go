@@ -27,6 +27,7 @@ func (b *Block) Working(all *design.Working) *Working {
 	w := &Working{block: b, all: all, inner: all.Problem()}
 	if len(b.Forced) > 0 {
 		w.problem, w.view, w.whole = b.newProblem(), &view{factors: b.newFactors(b.latent)}, make([]float64, len(b.Design.Kept))
+		w.problem.Reset(w.inner, w.view, false) // so that its costs can be asked before any Update
 	}
 	return w
 }

@@ -102,7 +102,7 @@ def _model(formula: str, table: Table, aliases: _Aliases, available: list[str]) 
         raise ValueError(f"Cannot read the formula: {cause}\n{advice}") from error
     left, right = getattr(parsed, "lhs", None), getattr(parsed, "rhs", parsed)
     if not isinstance(right, SimpleFormula) or isinstance(left, tuple):
-        raise ValueError("A | belongs in a term of its own, in brackets: y ~ x + (1 + x | group).")
+        raise ValueError(_BARS)
     terms = [[_factor(f, aliases) for f in term.factors] for term in right if str(term) != "1"]
     if not len(right):
         raise ValueError("The formula has no predictors and no intercept. Add one after the ~.")
