@@ -37,7 +37,7 @@ test-race:
 
 # Needs qemu-user.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./core/...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./core/... ./internal/...
 
 FUZZ_TIME ?= 30s
 fuzz:
@@ -53,7 +53,7 @@ calibrate: .venv/.ready
 
 lint: .venv/.dev $(GOLANGCI)
 	$(GOLANGCI) run ./...
-	cd core/linalg/gen && ../../../$(GOLANGCI) run ./...
+	cd internal/linalg/gen && ../../../$(GOLANGCI) run ./...
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"bayesreg/core/design"
-	"bayesreg/core/moves"
+	"bayesreg/internal/moves"
 )
 
 // Only a large X is read in place, so these cases run with no X small enough to copy.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"bayesreg/core/moves"
+	"bayesreg/internal/moves"
 )
 
 // reached lists the moves that some cases must make after warm-up.

@@ -9,10 +9,10 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/memory"
 	"bayesreg/core/regression"
 	"bayesreg/core/task"
 	"bayesreg/core/varying"
+	"bayesreg/internal/memory"
 )
 
 // wrapData presents the caller's X and outcome to the core, which checks their values.

@@ -17,9 +17,9 @@ import (
 
 	_ "bayesreg/bindings" // rebuilds this package when the header changes
 	"bayesreg/core/design"
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
 )
 
 func main() {}

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"bayesreg/core/design"
-	"bayesreg/core/memory"
 	"bayesreg/core/regression"
 	"bayesreg/core/task"
+	"bayesreg/internal/memory"
 )
 
 //export bayesreg_moments

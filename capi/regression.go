@@ -14,8 +14,8 @@ import (
 	"bayesreg/core/chain"
 	"bayesreg/core/prior"
 	"bayesreg/core/regression"
-	"bayesreg/core/spikeslab"
 	"bayesreg/core/task"
+	"bayesreg/internal/sampler/spikeslab"
 )
 
 //export bayesreg_fit

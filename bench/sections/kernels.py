@@ -34,7 +34,7 @@ def _gram(order: str, threads: int) -> tuple[float, float]:
 
 
 def _go_benchmark(routine: str) -> tuple[float, float]:
-    command = ["go", "test", "-run=^$", f"-bench=BLAS/{routine}", "-cpu=1", "./core/linalg"]
+    command = ["go", "test", "-run=^$", f"-bench=BLAS/{routine}", "-cpu=1", "./internal/linalg"]
     try:
         output = subprocess.check_output(command, cwd=ROOT, text=True, timeout=120)
     except subprocess.SubprocessError as error:

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"bayesreg/core/memory"
+	"bayesreg/internal/memory"
 )
 
 // Draws is where a run stores its draws, each array as [chain][draw][width]. The arrays may be

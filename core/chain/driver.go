@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/memory"
 )
 
 const (

@@ -1,9 +1,9 @@
 package chain
 
 import (
-	"bayesreg/core/moves"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
+	"bayesreg/internal/moves"
+	"bayesreg/internal/random"
 )
 
 // Run samples a model into out. Chain k draws its random numbers from random.New(seed, k), and

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/memory"
 )
 
 var defaults = chain.Options{Chains: 4, Draws: 1000, Seed: 1}

@@ -2,7 +2,7 @@
 // draws and judges their convergence, for every sampler.
 package chain
 
-import "bayesreg/core/random"
+import "bayesreg/internal/random"
 
 // Model is what to sample, and the shape of its draws.
 type Model struct {

@@ -3,7 +3,7 @@ package chain
 import (
 	"errors"
 
-	"bayesreg/core/memory"
+	"bayesreg/internal/memory"
 )
 
 // store writes the draws of a run. Each chain writes only its own rows.

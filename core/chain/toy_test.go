@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/random"
+	"bayesreg/internal/random"
 )
 
 // toy is a chain whose every coordinate is a standard normal autoregression. Its scalars are

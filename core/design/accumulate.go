@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
 )
 
 const (

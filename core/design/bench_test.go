@@ -41,7 +41,7 @@ func BenchmarkScan(b *testing.B) {
 		problem := mustNew(b, x, y, Options{Intercept: true}).Problem()
 		for b.Loop() {
 			for j := range x.Cols {
-				problem.AddFit(j, (problem.Response(j)-problem.Fit(j))/problem.Square(j)/2)
+				problem.AddFit(j, (problem.Xty(j)-problem.Xtf(j))/problem.XtX(j)/2)
 			}
 		}
 	})

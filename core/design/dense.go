@@ -3,7 +3,7 @@ package design
 import (
 	"fmt"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // Dense is a matrix whose element (i, j) is Data[i*RowStride+j*ColStride]. No stride is negative.

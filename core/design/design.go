@@ -13,8 +13,8 @@ import (
 	"math"
 	"sync"
 
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
 )
 
 // Source is X: a [Dense], a [Frame], a [Sparse] or a [*Moments].

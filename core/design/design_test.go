@@ -215,7 +215,7 @@ func TestALargeXIsNotCopied(t *testing.T) {
 		problem.Cross(0, []int{1, 2}, make([]float64, 2))
 		runtime.GC()
 		runtime.ReadMemStats(&after)
-		if held := int(after.HeapAlloc) - int(before.HeapAlloc); held > n*p || problem.Square(0) != float64(n) {
+		if held := int(after.HeapAlloc) - int(before.HeapAlloc); held > n*p || problem.XtX(0) != float64(n) {
 			t.Errorf("%d × %d holds %d bytes, more than an eighth of X", n, p, held)
 		}
 	}
@@ -234,7 +234,7 @@ func TestSweepsDoNotAllocate(t *testing.T) {
 			w.Update(data.weights, data.y)
 			for j := range 8 {
 				problem.Cross(j, members[:j%4], found)
-				problem.AddFit(j, problem.Response(j)-problem.Fit(j))
+				problem.AddFit(j, problem.Xty(j)-problem.Xtf(j))
 			}
 			problem.Sums()
 		}

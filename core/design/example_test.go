@@ -25,6 +25,6 @@ func ExampleMoments_Merge() {
 		log.Fatal(err)
 	}
 	problem := d.Problem()
-	fmt.Printf("slope %.6f from %d rows\n", problem.Response(0)/problem.Square(0)/d.Scale[0], d.N)
+	fmt.Printf("slope %.6f from %d rows\n", problem.Xty(0)/problem.XtX(0)/d.Scale[0], d.N)
 	// Output: slope 3.000000 from 4 rows
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // Frame is a matrix whose columns lie apart and may differ in type, as those of a data frame do.

@@ -3,8 +3,8 @@ package design
 import (
 	"sync"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
 )
 
 // Full is an X that stores every value: a [Dense] or a [Frame].

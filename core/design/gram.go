@@ -1,9 +1,9 @@
 package design
 
 import (
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/moves"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/moves"
 )
 
 // gramProblem answers everything from the Gram matrix G. Its running fit is β, with Gβ.
@@ -23,12 +23,12 @@ func newGramProblem(products *products, gram []float64, s shape, view func() lin
 	}
 }
 
-func (g *gramProblem) Dims() (n, p int)       { return g.n, len(g.beta) }
-func (g *gramProblem) Square(j int) float64   { return g.square[j] }
-func (g *gramProblem) Response(j int) float64 { return g.response[j] }
-func (g *gramProblem) Fit(j int) float64      { return g.fit[j] }
-func (g *gramProblem) Gram() []float64        { return g.gram }
-func (g *gramProblem) Costs() linear.Costs    { return g.costs }
+func (g *gramProblem) Dims() (n, p int)    { return g.n, len(g.beta) }
+func (g *gramProblem) XtX(j int) float64   { return g.square[j] }
+func (g *gramProblem) Xty(j int) float64   { return g.response[j] }
+func (g *gramProblem) Xtf(j int) float64   { return g.fit[j] }
+func (g *gramProblem) Gram() []float64     { return g.gram }
+func (g *gramProblem) Costs() linear.Costs { return g.costs }
 
 func (g *gramProblem) Cross(j int, members []int, dst []float64) {
 	pick(dst, g.gram, len(g.beta), j, members)

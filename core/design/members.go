@@ -3,8 +3,8 @@ package design
 import (
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/moves"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/moves"
 )
 
 // members finds a column's products with a slowly changing set of others, without a Gram matrix.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
 )
 
 // Moments are the sufficient statistics of a Gaussian regression: those of [X y], over the rows

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
 )
 
 // Recoding replaces each term's columns by an orthogonal basis of what the term adds to the

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"bayesreg/core/random"
+	"bayesreg/internal/random"
 )
 
 // powers returns x, x² and x³ of a year, a dummy for each of three levels, and then noise.

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
-	"bayesreg/core/linear"
+	"bayesreg/internal/linear"
 )
 
 // tester is what testing.T and rapid.T share.
@@ -219,8 +219,8 @@ func (r plain) checkCross(t tester, rng *rand.Rand, problem linear.Problem, step
 		for i, member := range members {
 			near(t, "Cross", found[i], floats.Dot(r.x[j], r.x[member]), r.size)
 		}
-		near(t, "Square", problem.Square(j), floats.Dot(r.x[j], r.x[j]), r.size)
-		near(t, "Response", problem.Response(j), floats.Dot(r.x[j], r.y), r.size)
+		near(t, "Square", problem.XtX(j), floats.Dot(r.x[j], r.x[j]), r.size)
+		near(t, "Response", problem.Xty(j), floats.Dot(r.x[j], r.y), r.size)
 		if last := len(members) - 1; rng.IntN(8) == 0 && last >= 0 {
 			members[rng.IntN(last+1)] = members[last]
 			members = members[:last]
@@ -236,7 +236,7 @@ func (r plain) checkFit(t tester, rng *rand.Rand, problem linear.Problem) {
 	compare := func(unit float64) {
 		f := combination(r.x, beta, len(r.y))
 		for j, x := range slices.Backward(r.x) {
-			near(t, "Fit", problem.Fit(j), floats.Dot(x, f), unit*r.size)
+			near(t, "Fit", problem.Xtf(j), floats.Dot(x, f), unit*r.size)
 		}
 		yy, yf, ff := problem.Sums()
 		near(t, "⟨y, y⟩", yy, floats.Dot(r.y, r.y), r.size)

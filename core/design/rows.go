@@ -1,9 +1,9 @@
 package design
 
 import (
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/moves"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/moves"
 )
 
 // rowsProblem works on the columns themselves. Its running fit is f = fit − fitMean, by rows.
@@ -38,12 +38,12 @@ func newRowsProblem(d *Design, w *weighting, form func() []float64) *rowsProblem
 func (r *rowsProblem) Dims() (n, p int)  { return r.n, len(r.square) }
 func (r *rowsProblem) Rows() linear.Rows { return &r.view }
 
-func (r *rowsProblem) Square(j int) float64 {
+func (r *rowsProblem) XtX(j int) float64 {
 	r.need(j, r.store)
 	return r.square[j]
 }
 
-func (r *rowsProblem) Response(j int) float64 {
+func (r *rowsProblem) Xty(j int) float64 {
 	r.need(j, r.store)
 	return r.response[j]
 }
@@ -60,7 +60,7 @@ func (r *rowsProblem) Cross(j int, members []int, dst []float64) {
 	}
 }
 
-func (r *rowsProblem) Fit(j int) float64 {
+func (r *rowsProblem) Xtf(j int) float64 {
 	if !r.fitted {
 		return 0
 	}

@@ -3,7 +3,7 @@ package design
 import (
 	"math"
 
-	"bayesreg/core/linear"
+	"bayesreg/internal/linear"
 )
 
 type layout int
@@ -122,7 +122,7 @@ func (s shape) fitsOnGram() bool {
 func (s shape) gramCosts() linear.Costs {
 	p := float64(s.p)
 	return linear.Costs{
-		Cross: lookupCost, Response: lookupCost, Fit: lookupCost,
+		Cross: lookupCost, Xty: lookupCost, Xtf: lookupCost,
 		AddFit: callCost + p*elementCost(8*p*p), Outer: s.outerCost(),
 	}
 }
@@ -130,12 +130,12 @@ func (s shape) gramCosts() linear.Costs {
 // rowsCosts prices a rowsProblem whose weights last, or else change at every sweep.
 func (s shape) rowsCosts(lasting bool) linear.Costs {
 	costs := linear.Costs{
-		Cross: s.dot, Response: s.fetch + 3*s.dot, Fit: s.scan + s.dot, AddFit: s.dot,
+		Cross: s.dot, Xty: s.fetch + 3*s.dot, Xtf: s.scan + s.dot, AddFit: s.dot,
 		Gram: s.gram, Outer: s.outerCost(),
 	}
 	if lasting {
 		// About a third of the members are too new to be cached, and they share one fetch.
-		costs.Cross, costs.Response = 2*lookupCost+s.dot/3+s.fetch/40, 2*lookupCost
+		costs.Cross, costs.Xty = 2*lookupCost+s.dot/3+s.fetch/40, 2*lookupCost
 	}
 	if s.p > maxSquare {
 		costs.Gram = math.Inf(1)

@@ -3,8 +3,8 @@ package design
 import (
 	"math"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
 )
 
 // SketchBits is the length of a Sketch.

@@ -3,8 +3,8 @@ package design
 import (
 	"math"
 
-	"bayesreg/core/linalg"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
 )
 
 // store holds the scaled columns sⱼ. Their means under the data's weights are at most a modest

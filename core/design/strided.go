@@ -3,8 +3,8 @@ package design
 import (
 	"math"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/moves"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/moves"
 )
 
 // maxOffset is the largest mean, in standard deviations, that may be taken out of a product

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // maxOthers is the most columns of other kinds that a ternary X may have.

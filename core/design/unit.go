@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
 )
 
 // Unit returns coefficients c with Xc = 1, or nil if it finds none. Such an X holds an intercept by

@@ -1,9 +1,9 @@
 package design
 
 import (
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
 )
 
 // centre subtracts the weighted mean from x, and returns it. The second round removes what

@@ -1,6 +1,6 @@
 package design
 
-import "bayesreg/core/linalg"
+import "bayesreg/internal/linalg"
 
 // products are the inner products that take O(p) memory.
 type products struct {

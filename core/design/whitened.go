@@ -3,7 +3,7 @@ package design
 import (
 	"math"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // whitened is the view by rows: X̃ = diag(√w)(S − 1cᵀ), with c the columns' centres.

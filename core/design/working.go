@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
 )
 
 // ErrNeedsRows is returned when moments are asked for what only rows can give.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // directLags is how many lags cost about as much, one by one, as all of them by Fourier transform.

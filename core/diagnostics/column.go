@@ -15,7 +15,7 @@ func summarize[T float64 | int8](s *series, column []T, options Options) Summary
 		summary.Mean, summary.SD = s.sorted[0], 0 // with no rounding
 	}
 	if options.Prob > 0 {
-		summary.Low, summary.High = s.narrowest(options.Prob)
+		summary.Low, summary.High = s.hdi(options.Prob)
 	}
 	if s.draws < MinDraws {
 		return summary

@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/memory"
 )
 
 // MinDraws is the length of the shortest chain that can be diagnosed.

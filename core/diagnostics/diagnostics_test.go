@@ -9,8 +9,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"bayesreg/core/random"
 	"bayesreg/core/task"
+	"bayesreg/internal/random"
 )
 
 // autoregression returns draws[total][columns] of unit variance, set to zero below floor.

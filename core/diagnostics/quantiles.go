@@ -40,8 +40,8 @@ func (s *series) quantile(prob float64) float64 {
 	return below + fraction*(s.at(int(rank)+1)-below)
 }
 
-// narrowest returns the shortest interval that holds a share prob of the draws.
-func (s *series) narrowest(prob float64) (low, high float64) {
+// hdi returns the shortest interval that holds a share prob of the draws.
+func (s *series) hdi(prob float64) (low, high float64) {
 	span := min(int(prob*float64(s.size())), s.size()-1)
 	low, high = s.at(0), s.at(span)
 	for first := 1; first+span < s.size() && low < high; first++ {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // sorter sorts finite values several times faster than by comparisons. It cuts their range into

@@ -7,10 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/gonum"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/moves"
-	"bayesreg/core/unshrunk"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/moves"
+	"bayesreg/internal/unshrunk"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 	// leastPivot is the share of a row's prior variance that the rows before it must leave open.
 	// Rows that repeat leave none.
 	leastPivot = 1e-8
-	// rowShare is the work of moving by rows, as a multiple of the stand-ins'.
+	// rowShare is the work of moving by rows, as a multiple of the surrogates'.
 	rowShare = 2
 	// rowWork is the work of slice-sampling one ηᵢ.
 	rowWork = 250
@@ -29,7 +29,7 @@ const (
 // K = X diag(1/Scaled) Xᵀ is not far from diagonal, so each ηᵢ moves freely given the others.
 // Rounds of those updates and of τ's cost O(n²) each. Then β is drawn given η.
 type rowMove struct {
-	*stretchMove
+	*scaleMove
 	prior linear.Diagonal
 	linear.Conditional
 	precision        []float64 // Q = K⁻¹, with the flat intercept integrated out
@@ -43,10 +43,10 @@ func movesByRows(b *unshrunk.Block) bool {
 	return b.Design.Rows <= mostRows && len(b.Free) >= 2*b.Design.Rows && len(b.Forced) == 0
 }
 
-func newRowMove(stretch *stretchMove, prior linear.Diagonal) *rowMove {
-	n, p := stretch.design.Rows, len(stretch.design.Kept)
+func newRowMove(scale *scaleMove, prior linear.Diagonal) *rowMove {
+	n, p := scale.design.Rows, len(scale.design.Kept)
 	return &rowMove{
-		stretchMove: stretch, prior: prior, precision: make([]float64, n*n), pull: make([]float64, n),
+		scaleMove: scale, prior: prior, precision: make([]float64, n*n), pull: make([]float64, n),
 		variances: make([]float64, p), beta: make([]float64, p), correction: make([]float64, p),
 	}
 }
@@ -129,7 +129,7 @@ func (m *rowMove) scanRows() {
 	m.logLik = math.NaN()
 }
 
-// moveScale updates τ given η, and then stretches both (Yu and Meng 2011).
+// moveScale updates τ given η, and then scales both (Yu and Meng 2011).
 func (m *rowMove) moveScale() {
 	rank, squares := float64(len(m.pull)), linalg.Dot(m.now.eta, m.pull)
 	if m.intercept {
@@ -139,7 +139,7 @@ func (m *rowMove) moveScale() {
 		return m.LogPrior(x) - rank*x - squares*math.Exp(-2*x)/2
 	})
 	before := m.LogPrior(m.LogScale)
-	factor := m.stretch(m.now.eta, func(factor float64) float64 { return m.LogPrior(m.LogScale+math.Log(factor)) - before })
+	factor := m.scale(m.now.eta, func(factor float64) float64 { return m.LogPrior(m.LogScale+math.Log(factor)) - before })
 	m.LogScale += math.Log(factor)
 	linalg.Scale(factor, m.pull)
 }

@@ -14,11 +14,11 @@ import (
 	"slices"
 
 	"bayesreg/core/design"
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
-	"bayesreg/core/unshrunk"
 	"bayesreg/core/varying"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
+	"bayesreg/internal/unshrunk"
 )
 
 // families registers each likelihood: a function that checks a model's outcome and completes it.
@@ -50,10 +50,10 @@ type Model struct {
 	name                    string
 	takesTrials             bool
 	response, designWeights []float64
-	newChain                func(base *link, index int) Chain
+	newChain                func(base *chainBase, index int) Chain
 	// These may be nil. They serve the methods Inspect and Pilot, and Noise under Jeffreys' prior.
 	inspect       func(design.Source, []design.Term, *task.Control)
-	pilot         func(*link, Fitter)
+	pilot         func(*chainBase, Fitter)
 	checkJeffreys func(*design.Design) error
 
 	// For the Student t: the factors on each row's weight that would tame its wild values, and the wildest columns.
@@ -207,7 +207,7 @@ func (m *Model) Pilot(block *unshrunk.Block, fit Fitter) linear.Problem {
 	if m.pilot == nil {
 		return block.Problem()
 	}
-	base := m.newLink(block, nil, random.New(0, 0))
+	base := m.newChainBase(block, nil, random.New(0, 0))
 	base.latent = base.newGaussianRows(true)
 	m.pilot(base, fit)
 	return base.latent.Problem()
@@ -215,11 +215,11 @@ func (m *Model) Pilot(block *unshrunk.Block, fit Fitter) linear.Problem {
 
 // NewChain starts the chain of that index around a new sampler, which it binds. It fails through task.Fail.
 func (m *Model) NewChain(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand, index int) Chain {
-	base := m.newLink(block, sampler, rng)
+	base := m.newChainBase(block, sampler, rng)
 	base.varying, base.reversible = m.Varying, true
 	return m.newChain(base, index)
 }
 
-func (m *Model) newLink(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand) *link {
-	return &link{Sampler: sampler, design: block.Design, block: block, intercept: block.Design.Intercept(), rng: rng}
+func (m *Model) newChainBase(block *unshrunk.Block, sampler linear.Sampler, rng *random.Rand) *chainBase {
+	return &chainBase{Sampler: sampler, design: block.Design, block: block, intercept: block.Design.Intercept(), rng: rng}
 }

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"bayesreg/core/design"
-	"bayesreg/core/linear"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
 )
 
 func TestBadOutcomesAreRefusedByCauseAndRow(t *testing.T) {

@@ -14,7 +14,7 @@ func gaussian(m *Model) error {
 	if m.Y != nil {
 		m.inspect = func(x design.Source, _ []design.Term, control *task.Control) { m.mergeRepeats(x, control) }
 	}
-	m.newChain = func(base *link, _ int) Chain {
+	m.newChain = func(base *chainBase, _ int) Chain {
 		if base.varying != nil {
 			return newGroupedChain(m, base)
 		}
@@ -25,7 +25,7 @@ func gaussian(m *Model) error {
 }
 
 type gaussianChain struct {
-	*link
+	*chainBase
 	forced []float64
 }
 
@@ -49,7 +49,7 @@ func (gaussianChain) Effects() varying.State { return varying.State{} }
 // term's response is net of the other terms.
 type groupedChain struct{ latentChain }
 
-func newGroupedChain(m *Model, base *link) Chain {
+func newGroupedChain(m *Model, base *chainBase) Chain {
 	base.latent, base.reversible = base.newGaussianRows(true), false
 	for i := range base.latent.weights {
 		base.latent.weights[i] = m.weight(i)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linear"
+	"bayesreg/internal/linear"
 )
 
 const (

@@ -3,7 +3,7 @@ package family
 import (
 	"math"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // block is how many rows are handled at once, so that scratch space stays in the cache.

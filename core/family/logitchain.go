@@ -3,9 +3,9 @@ package family
 import (
 	"math"
 
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
 	"bayesreg/core/varying"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
 )
 
 // parameter is a logit likelihood's own unknown. Updating it rewrites the likelihood.
@@ -18,11 +18,11 @@ type parameter interface {
 // useLogit completes a model whose chains each take a likelihood, and perhaps its parameter, from next.
 func (m *Model) useLogit(next func() (*logit, parameter)) error {
 	m.designWeights = m.relativeWeights()
-	m.pilot = func(base *link, _ Fitter) {
+	m.pilot = func(base *chainBase, _ Fitter) {
 		likelihood, _ := next()
 		likelihood.empirical(base.latent)
 	}
-	m.newChain = func(base *link, _ int) Chain {
+	m.newChain = func(base *chainBase, _ int) Chain {
 		likelihood, own := next()
 		return newLogitChain(base, likelihood, own)
 	}
@@ -31,9 +31,9 @@ func (m *Model) useLogit(next func() (*logit, parameter)) error {
 
 // logitChain mixes three exact moves: plain Pólya-Gamma augmentation, which is safe anywhere,
 // calibrated augmentation, and a Metropolis step from a fixed Gaussian approximation. Between
-// those steps it makes direct moves, which need no stand-in.
+// those steps it makes direct moves, which need no surrogate.
 type logitChain struct {
-	*link
+	*chainBase
 	proposer  linear.Proposer
 	truth     *logit
 	parameter parameter // nil if there is none
@@ -47,24 +47,24 @@ type logitChain struct {
 	softened                 *logit
 	reach                    float64
 	approximation            quadratic
-	anchor                   *anchor
-	curvature                []float64 // at the anchor: the metric of distances
-	direct                   []*rationed
+	expansionPoint           *expansionPoint
+	curvature                []float64 // at the expansion point: the metric of distances
+	direct                   []*scheduledMove
 	stepWork                 float64 // since the last Tune
 }
 
-func newLogitChain(base *link, truth *logit, own parameter) *logitChain {
+func newLogitChain(base *chainBase, truth *logit, own parameter) *logitChain {
 	n := len(truth.shift)
 	base.latent = base.newGaussianRows(false)
 	c := &logitChain{
-		link: base, proposer: base.Sampler.(linear.Proposer), truth: truth, parameter: own,
+		chainBase: base, proposer: base.Sampler.(linear.Proposer), truth: truth, parameter: own,
 		now: base.newPoint(), next: base.newPoint(), softened: newLogit(n), reach: firstReach,
-		anchor: newAnchor(n), curvature: make([]float64, n),
+		expansionPoint: newExpansionPoint(n), curvature: make([]float64, n),
 		approximation: quadratic{base.newGaussianRows(true), make([]float64, n)},
 	}
-	c.plain = move{standIn: augmented{truth, c.latent}, exact: true, inner: 1, chance: 0.2}
-	c.calibrated = move{standIn: augmented{c.softened, c.latent}, inner: 1, chance: 0.3}
-	c.fixed = move{standIn: c.approximation, inner: 1, chance: 0.5}
+	c.plain = move{surrogate: augmented{truth, c.latent}, exact: true, inner: 1, chance: 0.2}
+	c.calibrated = move{surrogate: augmented{c.softened, c.latent}, inner: 1, chance: 0.3}
+	c.fixed = move{surrogate: c.approximation, inner: 1, chance: 0.5}
 	c.moves = mixture{&c.plain, &c.calibrated, &c.fixed}
 	c.start()
 	c.direct = directMoves(c)
@@ -82,8 +82,8 @@ func (c *logitChain) Sweep() float64 {
 			direct.work, direct.tries = direct.work+c.work-before, direct.tries+1
 		}
 	}
-	c.anchor.observe(c.truth, c.now.eta)
-	work := c.work + c.average() // the prior's own averages are under the stand-ins
+	c.expansionPoint.observe(c.truth, c.now.eta)
+	work := c.work + c.average() // the prior's own averages are under the surrogates
 	c.work = 0
 	return work
 }
@@ -99,7 +99,7 @@ func (c *logitChain) updateParameter() {
 func (c *logitChain) try(m *move) {
 	before := c.work
 	if m == &c.calibrated && c.parameter != nil {
-		c.work += c.softened.calibrate(c.truth, c.anchor, c.reach)
+		c.work += c.softened.calibrate(c.truth, c.expansionPoint, c.reach)
 	}
 	sweepWork := c.propose(m)
 	accept, logLik := c.judge(m)
@@ -123,7 +123,7 @@ func (c *logitChain) judge(m *move) (accept bool, logLik float64) {
 	return c.rng.Accept(logLik - c.currentLogLik() - m.logLikelihood(c.next.eta) + m.logLikelihood(c.now.eta)), logLik
 }
 
-// propose runs the prior on a move's stand-in, sets next, and returns the work of the sweeps.
+// propose runs the prior on a move's surrogate, sets next, and returns the work of the sweeps.
 func (c *logitChain) propose(m *move) (sweepWork float64) {
 	rows, work := m.pose(c.rng, c.now.eta)
 	if !m.exact {

@@ -1,10 +1,10 @@
 package family
 
-import "bayesreg/core/random"
+import "bayesreg/internal/random"
 
 const (
 	// leastShare is the work that a move gets however badly it does, as a share of the best
-	// move's. It keeps a way out of tails that a stand-in fits badly, and lets a move recover.
+	// move's. It keeps a way out of tails that a surrogate fits badly, and lets a move recover.
 	leastShare = 0.04
 	// fewTries is how many tries of a move are remembered into the next window, at the least.
 	fewTries = 6
@@ -14,8 +14,8 @@ const (
 
 // move is one way to take a step, with its record.
 type move struct {
-	standIn
-	exact  bool    // the stand-in is the likelihood itself
+	surrogate
+	exact  bool    // the surrogate is the likelihood itself
 	inner  int     // sweeps of the prior in a step
 	chance float64 // of being picked
 	record

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
 )
 
 // maxDispersion cuts off a millionth of the prior, where the law is Poisson for all purposes.
@@ -48,16 +48,16 @@ func negativeBinomial(m *Model) error {
 // dispersion is one chain's φ, under the prior 1/√φ ~ Exponential(1).
 type dispersion struct {
 	*counts
-	likelihood *logit
-	logValue   float64
-	mean       []float64
-	slider     random.SliceSampler
-	ratio, log [block]float64
+	likelihood   *logit
+	logValue     float64
+	mean         []float64
+	sliceSampler random.SliceSampler
+	ratio, log   [block]float64
 }
 
 func (d *dispersion) value() float64 { return math.Exp(d.logValue) }
 
-func (d *dispersion) tune() { d.slider.Tune() }
+func (d *dispersion) tune() { d.sliceSampler.Tune() }
 
 func (d *dispersion) set(logValue float64) {
 	d.logValue = logValue
@@ -73,7 +73,7 @@ func (d *dispersion) update(rng *random.Rand, eta []float64) (work float64) {
 		d.mean[i] = min(eta+d.offset[i], maxLogMean)
 	}
 	linalg.Exp(d.mean, d.mean)
-	next, evaluations := d.slider.Move(rng, d.logValue, d.logDensity)
+	next, evaluations := d.sliceSampler.Move(rng, d.logValue, d.logDensity)
 	d.set(next)
 	return (evaluations + 1) * (100 + 2*float64(len(eta)) + 5*float64(len(d.values)))
 }

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"bayesreg/core/design"
-	"bayesreg/core/linalg"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
 )
 
 // example is a small data set with two correlated, standardised columns, weights and an offset.
@@ -119,7 +119,7 @@ func warmUp(c Chain) {
 }
 
 // only leaves a chain with one move, and with the given direct moves in every sweep.
-func (c *logitChain) only(m *move, direct ...*rationed) {
+func (c *logitChain) only(m *move, direct ...*scheduledMove) {
 	c.moves, c.direct, m.inner = mixture{m}, direct, 2
 	for _, d := range direct {
 		d.chance = 1
@@ -143,13 +143,13 @@ var kernels = []struct {
 		linalg.Scale(0.5, c.approximation.rows.weights) // alone, it needs tails wider than the truth's
 		c.approximation.rows.publish()
 	}},
-	{"stretch", func(c *logitChain) {
+	{"scale", func(c *logitChain) {
 		c.only(&c.calibrated, c.direct[0])
-		c.anchor.pivot *= 0.9
+		c.expansionPoint.pivot *= 0.9
 	}},
-	{"glide", func(c *logitChain) {
+	{"hmc", func(c *logitChain) {
 		c.only(&c.plain, c.direct[1], c.direct[1])
-		c.direct[0].directMove.(*glideMove).cut = 0.5 // a column sleeps more often than not
+		c.direct[0].directMove.(*hmcMove).cut = 0.5 // a column sleeps more often than not
 	}},
 }
 
@@ -198,10 +198,10 @@ func TestPosteriorsMatchQuadrature(t *testing.T) {
 		for index, p := range e.priors() {
 			want := expectations(table, p.exact)
 			for _, kernel := range kernels {
-				// Beyond the five defaults, what differs is how a prior prices a stretch.
+				// Beyond the five defaults, what differs is how a prior prices a scale move.
 				brief := index >= 5 || !e.intercept
-				if e.family == "student_t" && kernel.name != "default" || e.family != "student_t" && brief && kernel.name != "stretch" && kernel.name != "glide" ||
-					kernel.name == "glide" && p.name != "horseshoe" {
+				if e.family == "student_t" && kernel.name != "default" || e.family != "student_t" && brief && kernel.name != "scale" && kernel.name != "hmc" ||
+					kernel.name == "hmc" && p.name != "horseshoe" {
 					continue
 				}
 				t.Run(fmt.Sprint(e.family, "/", e.intercept, "/", p.name, "/", kernel.name), func(t *testing.T) {

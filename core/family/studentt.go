@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"bayesreg/core/design"
-	"bayesreg/core/linalg"
-	"bayesreg/core/moves"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/moves"
+	"bayesreg/internal/random"
 )
 
 // The prior on ν is Gamma(2, rate 0.1) (Juárez and Steel 2010), cut off where y would have no mean.
@@ -28,7 +28,7 @@ func studentT(m *Model) error {
 		m.findOutliers(x, terms, control)
 	}
 	m.checkJeffreys, m.pilot = m.checkTies, m.robustPilot
-	m.newChain = func(base *link, index int) Chain {
+	m.newChain = func(base *chainBase, index int) Chain {
 		base.latent = base.newGaussianRows(false)
 		c := &studentChain{
 			latentChain: latentChain{base, base.newPoint()}, model: m, logNu: math.Log(2) + base.rng.Float64(),
@@ -63,7 +63,7 @@ func (m *Model) scaleResponse(rows *gaussianRows) {
 }
 
 // robustPilot weighs the rows as a t with 4 degrees of freedom would, by iterated least squares.
-func (m *Model) robustPilot(base *link, fit Fitter) {
+func (m *Model) robustPilot(base *chainBase, fit Fitter) {
 	const rounds, nu, normalSpread = 3, 4, 0.6745
 	rows, lambda, at := base.latent, m.startingLambda(true), base.newPoint()
 	m.scaleResponse(rows)
@@ -113,7 +113,7 @@ type studentChain struct {
 	model           *Model
 	lambda, squares []float64
 	logNu           float64
-	slider          random.SliceSampler
+	sliceSampler    random.SliceSampler
 	leverage        *leverageMove // nil unless some x is wild
 }
 
@@ -160,7 +160,7 @@ func (c *studentChain) updateWeights(held []int) (work float64) {
 		c.squares[i], heldSum = 0, heldSum+math.Log(c.lambda[i])-c.lambda[i]
 	}
 	var evaluations float64
-	c.logNu, evaluations = c.slider.Move(c.rng, c.logNu, func(logNu float64) float64 {
+	c.logNu, evaluations = c.sliceSampler.Move(c.rng, c.logNu, func(logNu float64) float64 {
 		return c.logDensity(logNu, float64(len(held)), heldSum)
 	})
 	nu := c.Extra()
@@ -201,7 +201,7 @@ func (c *studentChain) logDensity(logNu, held, heldSum float64) float64 {
 
 // Tune implements Chain.
 func (c *studentChain) Tune() {
-	c.slider.Tune()
+	c.sliceSampler.Tune()
 	c.latentChain.Tune()
 	if c.leverage != nil {
 		c.leverage.tune()

@@ -22,11 +22,11 @@ func (c *logitChain) start() {
 		}
 	}
 	c.logLik = math.NaN()
-	climb, farthest := move{standIn: c.approximation, inner: sweeps}, 16.0
+	climb, farthest := move{surrogate: c.approximation, inner: sweeps}, 16.0
 	for round := range rounds {
 		c.updateParameter()
-		copy(c.anchor.mean, c.now.eta)
-		c.approximation.fit(c.truth, c.anchor, farthest)
+		copy(c.expansionPoint.mean, c.now.eta)
+		c.approximation.fit(c.truth, c.expansionPoint, farthest)
 		c.propose(&climb)
 		logLik := c.logLikelihood(c.next.eta)
 		gain, promised := logLik-c.currentLogLik(), climb.logLikelihood(c.next.eta)-climb.logLikelihood(c.now.eta)
@@ -42,23 +42,23 @@ func (c *logitChain) start() {
 			farthest = min(farthest, 16) / 4
 		}
 	}
-	copy(c.anchor.mean, c.now.eta)
-	c.anchor.weigh(c.truth, c.now.eta)
-	c.anchor.settle()
+	copy(c.expansionPoint.mean, c.now.eta)
+	c.expansionPoint.weigh(c.truth, c.now.eta)
+	c.expansionPoint.settle()
 	c.refit(true)
 	c.work = 0
 }
 
 // Tune implements Chain.
 func (c *logitChain) Tune() {
-	c.anchor.settle()
+	c.expansionPoint.settle()
 	if c.calibrated.tries >= fewTries/2 {
 		c.reach = min(max(c.reach+4*(0.6-c.calibrated.acceptance()), leastReach), mostReach)
 	}
 	approximate := c.fixed.tries < 4*fewTries || c.fixed.acceptance() < goodAcceptance
-	// Where the posterior is nearly Gaussian, the stand-ins need no help.
+	// Where the posterior is nearly Gaussian, the surrogates need no help.
 	for _, direct := range c.direct {
-		direct.ration(max(1-c.fixed.acceptance(), leastShare) * c.stepWork / max(c.states, 1))
+		direct.schedule(max(1-c.fixed.acceptance(), leastShare) * c.stepWork / max(c.states, 1))
 	}
 	c.moves.tune()
 	c.refit(approximate)
@@ -71,7 +71,7 @@ func (c *logitChain) Tune() {
 		busiest = &c.fixed
 	}
 	rows, _ := busiest.pose(c.rng, c.now.eta)
-	c.proposer.Save() // tuning moves it, perhaps to a better mode, under a stand-in
+	c.proposer.Save() // tuning moves it, perhaps to a better mode, under a surrogate
 	c.tunePrior(&c.next, &c.now, rows)
 	c.latent.tune()
 	c.approximation.rows.tune()
@@ -80,13 +80,13 @@ func (c *logitChain) Tune() {
 	c.stepWork = 0
 }
 
-// refit fits the stand-ins at the anchor, the Gaussian one only if asked.
+// refit fits the surrogates at the expansion point, the Gaussian one only if asked.
 func (c *logitChain) refit(approximate bool) {
 	for i := range c.curvature {
-		_, c.curvature[i] = c.anchor.derivatives(c.truth, i)
+		_, c.curvature[i] = c.expansionPoint.derivatives(c.truth, i)
 	}
-	c.softened.calibrate(c.truth, c.anchor, c.reach)
+	c.softened.calibrate(c.truth, c.expansionPoint, c.reach)
 	if approximate {
-		c.approximation.fit(c.truth, c.anchor, farthestPull)
+		c.approximation.fit(c.truth, c.expansionPoint, farthestPull)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/random"
 )
 
 // Four rows of eight columns say so little that draws from the prior, weighted by the

@@ -2,10 +2,10 @@ package family
 
 import (
 	"bayesreg/core/design"
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
-	"bayesreg/core/unshrunk"
 	"bayesreg/core/varying"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/unshrunk"
 )
 
 // gaussianRows is a weighted Gaussian regression that a chain writes. Its prior reads what is left of it
@@ -18,7 +18,7 @@ type gaussianRows struct {
 	changed           bool // since the prior was last bound to it
 }
 
-func (l *link) newGaussianRows(frozen bool) *gaussianRows {
+func (l *chainBase) newGaussianRows(frozen bool) *gaussianRows {
 	open := l.design.Working
 	if frozen {
 		open = l.design.Frozen
@@ -43,7 +43,7 @@ func (g *gaussianRows) publish() (work float64) {
 }
 
 // bind spares the prior the work of binding to the problem that it already holds.
-func (l *link) bind(rows *gaussianRows) {
+func (l *chainBase) bind(rows *gaussianRows) {
 	if rows != l.bound || rows.changed {
 		l.Bind(rows.Problem())
 		l.bound, rows.changed = rows, false
@@ -55,7 +55,7 @@ type kernel func(prior linear.Sampler) (work float64)
 
 // step runs a kernel on rows, and completes the prior's state to the point dst, which starts as from.
 // It is reversible if the kernel is, unless the prior was promised that it need not be.
-func (l *link) step(dst, from *point, rows *gaussianRows, run kernel) (priorWork, otherWork float64) {
+func (l *chainBase) step(dst, from *point, rows *gaussianRows, run kernel) (priorWork, otherWork float64) {
 	if rows.varying == nil {
 		l.bind(rows)
 		priorWork = run(l.Sampler)
@@ -82,7 +82,7 @@ func (l *link) step(dst, from *point, rows *gaussianRows, run kernel) (priorWork
 }
 
 // stepTerm moves a varying term's covariance and runs the kernel, with the term's effects integrated out.
-func (l *link) stepTerm(dst *point, rows *gaussianRows, r int, run kernel, backward bool) (priorWork, work float64) {
+func (l *chainBase) stepTerm(dst *point, rows *gaussianRows, r int, run kernel, backward bool) (priorWork, work float64) {
 	v := rows.varying
 	moveCovariance := func() {
 		work += v.MoveCovariance(dst.effects, rows.Expand(l.State().Beta, dst.forced), l.State().Sigma, backward)
@@ -108,7 +108,7 @@ func (l *link) stepTerm(dst *point, rows *gaussianRows, r int, run kernel, backw
 }
 
 // tunePrior tunes the prior in the step for the last varying term, if there are any, and sweeps in the others.
-func (l *link) tunePrior(dst, from *point, rows *gaussianRows) {
+func (l *chainBase) tunePrior(dst, from *point, rows *gaussianRows) {
 	left := max(l.varying.Count(), 1)
 	l.step(dst, from, rows, func(prior linear.Sampler) float64 {
 		if left--; left > 0 {

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"bayesreg/core/random"
+	"bayesreg/internal/random"
 )
 
 // world is a design on which to draw series from the calibrated priors, as the manual states them.

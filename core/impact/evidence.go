@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
-	"bayesreg/core/subset"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/subset"
 )
 
 // selection is a set of controls, with the prior of their coefficients.
@@ -67,7 +67,7 @@ func (e *evidence) integrate(problem *whitened, s *selection) float64 {
 	for i, j := range s.members {
 		row := e.root[i*k:][:i+1]
 		problem.Cross(j, s.members[:i], row)
-		row[i], e.z[i] = problem.Square(j), problem.Response(j)
+		row[i], e.z[i] = problem.XtX(j), problem.Xty(j)
 		for l, entry := range s.precision[i*k:][:i+1] {
 			row[l] += s.weight * entry
 		}

@@ -12,11 +12,11 @@ import (
 	"slices"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/memory"
-	"bayesreg/core/random"
-	"bayesreg/core/spikeslab"
-	"bayesreg/core/subset"
 	"bayesreg/core/task"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/spikeslab"
+	"bayesreg/internal/sampler/subset"
 )
 
 // Settings choose the model and the length of the run.
@@ -122,8 +122,8 @@ func newPosterior(data *standardised, settings Settings) (p *posterior, err erro
 	if len(p.regression.Terms.Columns) == 0 {
 		return p, nil
 	}
-	// A directed sweep draws the coefficients first, as it must once they were integrated out.
-	p.regression.Noise.Known, p.regression.Directed, p.regression.Control = true, true, p.control
+	// A non-reversible sweep draws the coefficients first, as it must once they were integrated out.
+	p.regression.Noise.Known, p.regression.NonReversible, p.regression.Control = true, true, p.control
 	start := newWhitened(p.data, p.model, p.control)
 	start.set(unitScales, 1)
 	p.selects, err = spikeslab.New(p.regression, start)

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/random"
-	"bayesreg/core/statespace"
 	"bayesreg/core/task"
+	"bayesreg/internal/random"
+	"bayesreg/internal/statespace"
 )
 
 // simulate returns a series that follows its first two controls and rises by 3 at 70% of its length.

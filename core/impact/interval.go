@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // intervalFinder finds the rank-th smallest and largest of one sample after another. Successive

@@ -8,10 +8,10 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
-	"bayesreg/core/statespace"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
+	"bayesreg/internal/statespace"
 )
 
 // Band is the result at one time.

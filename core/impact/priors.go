@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/spikeslab"
-	"bayesreg/core/statespace"
-	"bayesreg/core/subset"
+	"bayesreg/internal/sampler/spikeslab"
+	"bayesreg/internal/sampler/subset"
+	"bayesreg/internal/statespace"
 )
 
 // priors is one setting of every prior, in units of the pre-period's standard deviations.

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"bayesreg/core/random"
+	"bayesreg/internal/random"
 )
 
 // histogram is a density with equally likely bins, fitted to past draws of one number. Unlike

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"bayesreg/core/chain"
-	"bayesreg/core/random"
-	"bayesreg/core/spikeslab"
-	"bayesreg/core/statespace"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/spikeslab"
+	"bayesreg/internal/statespace"
 )
 
 // point stands for the scales of the noise, the level and the seasons, as the priors code them.

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // Limits on a Series.

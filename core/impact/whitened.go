@@ -3,9 +3,9 @@ package impact
 import (
 	"slices"
 
-	"bayesreg/core/linear"
-	"bayesreg/core/statespace"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/statespace"
 )
 
 // spareColumns is how many filtered controls are kept beyond those in the model.
@@ -117,8 +117,8 @@ func (w *whitened) takeWork() float64 {
 }
 
 func (w *whitened) Dims() (n, p int)           { return w.data.count, len(w.columns) }
-func (w *whitened) Square(j int) float64       { return w.column(j).square }
-func (w *whitened) Response(j int) float64     { return w.column(j).response }
+func (w *whitened) XtX(j int) float64          { return w.column(j).square }
+func (w *whitened) Xty(j int) float64          { return w.column(j).response }
 func (w *whitened) Sums() (yy, yf, ff float64) { return w.y.square, 0, 0 }
 func (w *whitened) Costs() linear.Costs        { return linear.Costs{Cross: 5 + float64(w.data.PreEnd)/5} }
 

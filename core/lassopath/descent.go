@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
 )
 
 const (
@@ -42,7 +42,7 @@ func newDescent(problem linear.Problem, multipliers []float64, control *task.Con
 	}
 	for j := range p {
 		d.poll(j)
-		d.response[j], d.norms[j] = problem.Response(j), math.Sqrt(problem.Square(j))
+		d.response[j], d.norms[j] = problem.Xty(j), math.Sqrt(problem.XtX(j))
 		if !(math.Abs(d.response[j])+d.norms[j]+d.responseNorm <= math.MaxFloat64) {
 			return nil, errors.New("the data's inner products are not finite")
 		}
@@ -77,7 +77,7 @@ func (d *descent) minimise(penalty float64) bool {
 				break
 			}
 			// Take a Newton step once the sweeps have cost as much as one does.
-			spent += float64(len(d.working)) * (1 + costs.Fit + costs.AddFit)
+			spent += float64(len(d.working)) * (1 + costs.Xtf + costs.AddFit)
 			if spent >= d.newton.cost(support, costs) {
 				d.newton.step(d)
 				spent = 0
@@ -88,7 +88,7 @@ func (d *descent) minimise(penalty float64) bool {
 }
 
 // gradient returns ⟨xⱼ, y − f⟩.
-func (d *descent) gradient(j int) float64 { return d.response[j] - d.problem.Fit(j) }
+func (d *descent) gradient(j int) float64 { return d.response[j] - d.problem.Xtf(j) }
 
 // violation returns how far column j is from its KKT condition, per unit of ‖xⱼ‖.
 func (d *descent) violation(j int, gradient float64) float64 {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
 )
 
 const (
@@ -31,7 +31,7 @@ func (n *newton) cost(support int, costs linear.Costs) float64 {
 		return math.Inf(1)
 	}
 	k, fresh := float64(support), float64(max(support-len(n.known), 1))
-	return k*(fresh*costs.Cross+costs.Fit+costs.AddFit) + k*k + k*k*k/100
+	return k*(fresh*costs.Cross+costs.Xtf+costs.AddFit) + k*k + k*k*k/100
 }
 
 // step goes towards the minimum, dropping each coefficient that reaches zero on the way.

@@ -12,8 +12,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
 )
 
 // ErrNotConverged is returned if the optimality conditions were not met in the sweeps allowed.

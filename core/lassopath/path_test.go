@@ -13,8 +13,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"bayesreg/core/lassopath"
-	"bayesreg/core/linear"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
 )
 
 // plain is as much of a linear.Problem as the path uses, without an intercept.
@@ -25,9 +25,9 @@ type plain struct {
 }
 
 func (p *plain) Dims() (n, cols int)        { return len(p.y), len(p.columns) }
-func (p *plain) Square(j int) float64       { return floats.Dot(p.columns[j], p.columns[j]) }
-func (p *plain) Response(j int) float64     { return floats.Dot(p.columns[j], p.y) }
-func (p *plain) Fit(j int) float64          { return floats.Dot(p.columns[j], p.fit) }
+func (p *plain) XtX(j int) float64          { return floats.Dot(p.columns[j], p.columns[j]) }
+func (p *plain) Xty(j int) float64          { return floats.Dot(p.columns[j], p.y) }
+func (p *plain) Xtf(j int) float64          { return floats.Dot(p.columns[j], p.fit) }
 func (p *plain) AddFit(j int, step float64) { floats.AddScaled(p.fit, step, p.columns[j]) }
 
 func (p *plain) Sums() (yy, yf, ff float64) {
@@ -49,7 +49,7 @@ func (p *plain) SetFit(beta []float64) {
 
 func (p *plain) Costs() linear.Costs {
 	pass := float64(len(p.y)) / 4
-	return linear.Costs{Cross: pass, Fit: pass, AddFit: pass}
+	return linear.Costs{Cross: pass, Xtf: pass, AddFit: pass}
 }
 
 // simulate returns AR(1) columns with correlation rho, and a response made of five of them.
@@ -85,12 +85,12 @@ func checkKKT(t *testing.T, problem *plain, penalty float64, multipliers, beta [
 	t.Helper()
 	problem.SetFit(beta)
 	for j, b := range beta {
-		gradient, threshold := problem.Response(j)-problem.Fit(j), penalty*multipliers[j]
+		gradient, threshold := problem.Xty(j)-problem.Xtf(j), penalty*multipliers[j]
 		excess := math.Abs(gradient) - threshold
 		if b != 0 {
 			excess = math.Abs(gradient - math.Copysign(threshold, b))
 		}
-		if !(excess <= 1e-9*math.Sqrt(problem.Square(j))*floats.Norm(problem.y, 2)) {
+		if !(excess <= 1e-9*math.Sqrt(problem.XtX(j))*floats.Norm(problem.y, 2)) {
 			t.Fatalf("penalty %g, column %d: β = %g, gradient %g, threshold %g", penalty, j, b, gradient, threshold)
 		}
 	}
@@ -168,7 +168,7 @@ func TestBadInputIsNamed(t *testing.T) {
 // stuck never moves its fit, so no coefficient settles.
 type stuck struct{ *plain }
 
-func (stuck) Fit(int) float64 { return 0 }
+func (stuck) Xtf(int) float64 { return 0 }
 
 func TestFailureToConvergeIsAnError(t *testing.T) {
 	err := lassopath.Solve(stuck{simulate(4, 10, 2, 0)}, []float64{0.01}, nil, make([]float64, 2), nil)

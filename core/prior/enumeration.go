@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"bayesreg/core/spikeslab"
+	"bayesreg/internal/sampler/spikeslab"
 )
 
 var errNotEnumerable = errors.New(`method="exact" needs a Gaussian likelihood, and SpikeSlab, or else SSVS or Normal with a ` +

@@ -9,10 +9,10 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
 	"bayesreg/core/regression"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
 )
 
 // Under a Gamma of shape 2, the oracle's own grid is good to rounding.

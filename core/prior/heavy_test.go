@@ -10,10 +10,10 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"bayesreg/core/design"
-	"bayesreg/core/internal/oracle"
-	"bayesreg/core/linear"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
 )
 
 // heavyPosterior weighs draws from the default slab's prior, with each term in at even odds. If heredity
@@ -83,7 +83,7 @@ func TestTheDefaultSlabMatchesImportanceSampling(t *testing.T) {
 				exact := heavyPosterior(data, c.terms, c.heredity, ratio)
 				check(t, exact, p, setting, "collapsed")
 				if plan, _ := p.Plan(setting); c.knownSigma {
-					exact.Check(t, stretching{plan.NewSampler(random.New(1, 0)).(linear.Proposer), setting.Data(), random.New(1, 1)}, sweeps/2, nil)
+					exact.Check(t, withScaleMoves{plan.NewSampler(random.New(1, 0)).(linear.Proposer), setting.Data(), random.New(1, 1)}, sweeps/2, nil)
 				}
 			})
 		}

@@ -3,9 +3,9 @@ package prior
 import (
 	"math"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
-	"bayesreg/core/shrinkage"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/shrinkage"
 )
 
 // latentSlabScale keeps the posterior mean finite when classes are separated. It is the scale of a t, and

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/random"
-	"bayesreg/core/shrinkage"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/shrinkage"
 )
 
 // Lasso is βⱼ | σ ~ Laplace(0, σ/penalty) (Park and Casella 2008): the global-local prior

@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
-	"bayesreg/core/ridge"
-	"bayesreg/core/shrinkage"
-	"bayesreg/core/spikeslab"
-	"bayesreg/core/subset"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/ridge"
+	"bayesreg/internal/sampler/shrinkage"
+	"bayesreg/internal/sampler/spikeslab"
+	"bayesreg/internal/sampler/subset"
 )
 
 const (
@@ -89,7 +89,7 @@ func (n Normal) resolve(check *checker, setting Setting, defaultDiagonal float64
 	} else {
 		g.slab.Diagonal, g.slab.Coupling = slices.Repeat([]float64{1}, len(setting.Kept)), (1-g.diagonal)/float64(rows)
 		for j := 0; g.slab.Coupling != 0 && j < len(setting.Kept); j++ { // Gⱼⱼ is n only on average over a term
-			g.slab.Diagonal[j] = max(g.diagonal+g.slab.Coupling*data.Square(j), subset.RankTolerance)
+			g.slab.Diagonal[j] = max(g.diagonal+g.slab.Coupling*data.XtX(j), subset.RankTolerance)
 		}
 	}
 	g.checkRounding(check, data)
@@ -110,7 +110,7 @@ func signalPrior(setting Setting, fixed float64) spikeslab.Weight {
 // config returns the spike-and-slab prior with this slab.
 func (g gaussian) config(setting Setting, terms *subset.Terms) spikeslab.Config {
 	return spikeslab.Config{
-		Terms: terms, Weight: g.weight, Noise: setting.Noise, Directed: setting.Gaussian, Control: setting.Control,
+		Terms: terms, Weight: g.weight, Noise: setting.Noise, NonReversible: setting.Gaussian, Control: setting.Control,
 		Slab: func() subset.Slab {
 			slab := g.slab
 			if slab.Coupling != 0 && slab.Source == nil && !setting.Gaussian {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/subset"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/sampler/subset"
 )
 
 // symmetric is a whole symmetric matrix.

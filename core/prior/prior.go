@@ -3,10 +3,10 @@
 package prior
 
 import (
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
-	"bayesreg/core/spikeslab"
 	"bayesreg/core/task"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/spikeslab"
 )
 
 // Prior is a prior on the coefficients, with its arguments in the user's units and columns.

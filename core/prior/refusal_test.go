@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
+	"bayesreg/internal/oracle"
 )
 
 func TestImpossiblePriorsNameTheCause(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"bayesreg/core/design"
-	"bayesreg/core/subset"
+	"bayesreg/internal/sampler/subset"
 )
 
 // Layout is what a prior is told of the user's columns before X is read.

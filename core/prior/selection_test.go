@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
 )
 
 const sweeps = 60_000

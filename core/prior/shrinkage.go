@@ -1,10 +1,10 @@
 package prior
 
 import (
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
-	"bayesreg/core/shrinkage"
-	"bayesreg/core/subset"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/shrinkage"
+	"bayesreg/internal/sampler/subset"
 )
 
 // units returns the factors on the variances that put a prior on standardised columns, or on the user's.
@@ -28,7 +28,7 @@ func planShrinkage(setting Setting, config shrinkage.Config, global string, reco
 	if config.Local != nil && recoded {
 		config.Terms = subset.NewTerms(newGrouping(new(checker), setting.Layout, nil).labels(setting.Kept))
 	}
-	config.Noise, config.Directed, config.Control = setting.Noise, setting.Gaussian, setting.Control
+	config.Noise, config.NonReversible, config.Control = setting.Noise, setting.Gaussian, setting.Control
 	plan := &Plan{
 		Algorithm: "global-local", Workspace: shrinkage.Workspace(setting.Data()),
 		NewSampler: func(rng *random.Rand) linear.Sampler { return shrinkage.NewSampler(config, rng) },

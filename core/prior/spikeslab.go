@@ -3,11 +3,11 @@ package prior
 import (
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/random"
-	"bayesreg/core/spikeslab"
-	"bayesreg/core/subset"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/spikeslab"
+	"bayesreg/internal/sampler/subset"
 )
 
 // SpikeSlab sets each term's coefficients to exactly zero, or gives them the Slab.
@@ -185,7 +185,7 @@ func dropRedundant(labels []int, setting Setting) {
 		if len(columns) > 1 && len(columns) <= subset.MaxSize {
 			gram := linear.Submatrix(data, columns)
 			for k, j := range columns {
-				if data.Square(j) < subset.RankTolerance*float64(n) { // the forced columns span it
+				if data.XtX(j) < subset.RankTolerance*float64(n) { // the forced columns span it
 					gram[k*len(columns)+k] = 0
 				}
 			}

@@ -9,10 +9,10 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/internal/oracle"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
 	"bayesreg/core/regression"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
 )
 
 // Eight rows stand for 160,000 observations, in which an effect of 0.08 is over ten standard

@@ -3,10 +3,10 @@ package prior_test
 import (
 	"testing"
 
-	"bayesreg/core/internal/oracle"
-	"bayesreg/core/linear"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
 )
 
 type rowWatcher struct {

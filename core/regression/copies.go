@@ -55,7 +55,7 @@ func (f *fit) suspects() []int {
 	}
 	problem, keys := d.Problem(), make([]keyed, len(d.Kept))
 	for k, j := range d.Kept {
-		keys[k] = keyed{problem.Response(k), j}
+		keys[k] = keyed{problem.Xty(k), j}
 	}
 	slices.SortFunc(keys, func(a, b keyed) int { return cmp.Compare(a.product, b.product) })
 	tolerance := 1e-12 * math.Sqrt(float64(d.N)*d.ResponseSquares)

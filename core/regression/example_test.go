@@ -8,8 +8,8 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/random"
 	"bayesreg/core/regression"
+	"bayesreg/internal/random"
 )
 
 // threeColumns returns y = 1 + 2·x₁ + a little noise.

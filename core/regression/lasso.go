@@ -8,9 +8,9 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/lassopath"
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
 )
 
 // LassoOptions say how [LassoPath] treats the columns.

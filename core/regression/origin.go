@@ -5,9 +5,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
-	"bayesreg/core/search"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
+	"bayesreg/internal/search"
 )
 
 // Samplers find a residual sum of squares as a difference from yᵀy, so it is lost in rounding once the

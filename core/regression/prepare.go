@@ -7,12 +7,12 @@ import (
 
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/linear"
-	"bayesreg/core/memory"
 	"bayesreg/core/prior"
-	"bayesreg/core/search"
 	"bayesreg/core/task"
-	"bayesreg/core/unshrunk"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/search"
+	"bayesreg/internal/unshrunk"
 )
 
 // fit is a model made ready for sampling.

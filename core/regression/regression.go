@@ -12,12 +12,12 @@ import (
 	"bayesreg/core/chain"
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
 	"bayesreg/core/varying"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/random"
 )
 
 // MaxColumns is the most columns that X may have.

@@ -14,10 +14,10 @@ import (
 	"bayesreg/core/chain"
 	"bayesreg/core/design"
 	"bayesreg/core/family"
-	"bayesreg/core/memory"
 	"bayesreg/core/prior"
-	"bayesreg/core/random"
 	"bayesreg/core/regression"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/random"
 )
 
 // simulate returns y = 40 + 3·x₀ − 2·x₁ + noise, with columns of unlike means and spreads.

@@ -5,8 +5,8 @@ import (
 
 	"bayesreg/core/chain"
 	"bayesreg/core/family"
-	"bayesreg/core/linalg"
-	"bayesreg/core/spikeslab"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/sampler/spikeslab"
 )
 
 // Result is a posterior, in the units and columns of the data.

@@ -5,7 +5,7 @@ import (
 
 	"bayesreg/core/chain"
 	"bayesreg/core/family"
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // A user's column is in or out with one of the prior's columns, or else has one of these sources.

@@ -3,8 +3,8 @@ package varying
 import (
 	"math"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
 )
 
 // evidence is a Gaussian likelihood of a term's effects, in which the levels are independent given

@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/random"
 )
 
 // Model is the varying terms of a fit. Chains share it. A nil Model has none.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/random"
 )
 
 // nest is a term whose levels each lie within one level of an outer term, as classes do in schools,

@@ -3,7 +3,7 @@ package varying
 import (
 	"math"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // Name returns that of effect k, as "x|g".

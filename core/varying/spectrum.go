@@ -9,9 +9,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
-	"bayesreg/core/random"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
+	"bayesreg/internal/random"
 )
 
 // MaxCovariance is the most levels that may have a known covariance. Its eigenvectors cannot be cancelled.

@@ -13,7 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"bayesreg/core/linalg"
+	"bayesreg/internal/linalg"
 )
 
 // MaxColumns is the most columns that one term may have.

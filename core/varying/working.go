@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"bayesreg/core/design"
-	"bayesreg/core/linalg"
-	"bayesreg/core/linear"
-	"bayesreg/core/marginal"
-	"bayesreg/core/moves"
-	"bayesreg/core/random"
 	"bayesreg/core/task"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/linear"
+	"bayesreg/internal/marginal"
+	"bayesreg/internal/moves"
+	"bayesreg/internal/random"
 )
 
 // Working is one chain's regression with varying effects, under weights and a response that the chain

@@ -16,10 +16,10 @@ import (
 	"bayesreg/core/diagnostics"
 	"bayesreg/core/family"
 	"bayesreg/core/impact"
-	"bayesreg/core/linalg"
-	"bayesreg/core/memory"
 	"bayesreg/core/prior"
 	"bayesreg/core/regression"
+	"bayesreg/internal/linalg"
+	"bayesreg/internal/memory"
 )
 
 const responses, penalties = 3, 50

@@ -1,0 +1,113 @@
+package subset_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"bayesreg/internal/linear"
+	"bayesreg/internal/oracle"
+	"bayesreg/internal/random"
+	"bayesreg/internal/sampler/subset"
+)
+
+const chance = 0.3
+
+var independent = subset.Prior{LogOdds: func(_, _, _ int) float64 { return math.Log(chance / (1 - chance)) }}
+
+// sampler is the least that makes a Walker a linear.Sampler. It never factors afresh.
+type sampler struct {
+	*subset.Walker
+	model *subset.Model
+	terms *subset.Terms
+	rng   *random.Rand
+}
+
+func newSampler(data *oracle.Data, labels []int, mean []float64) *sampler {
+	s := &sampler{terms: subset.NewTerms(labels), rng: random.New(1, 0)}
+	slab := subset.Slab{Diagonal: slices.Repeat([]float64{1}, data.P), Coupling: 0.5 / float64(data.N), Mean: mean}
+	s.model = subset.NewModel(slab, data.Noise, nil)
+	s.Walker = subset.NewWalker(s.model, s.terms, independent, s.rng)
+	return s
+}
+
+func (s *sampler) Bind(problem linear.Problem) { s.Load(problem, s.terms.Always) }
+
+func (s *sampler) Tune() { s.Walker.Tune(0) }
+
+func (s *sampler) Sweep() float64 {
+	s.Walker.Sweep(s.rng.Coin())
+	return s.model.TakeWork()
+}
+
+func (s *sampler) State() *linear.State {
+	p := len(s.terms.Of)
+	state := &linear.State{Beta: make([]float64, p), Included: make([]int8, p), Sigma: s.model.DrawSigma(s.rng), Global: 1}
+	for i, beta := range s.model.DrawBeta(s.rng, state.Sigma) {
+		j := s.model.Members()[i]
+		state.Beta[j], state.Included[j] = beta, 1
+	}
+	return state
+}
+
+func (s *sampler) Averages(dst []float64) {
+	for j, term := range s.terms.Of {
+		if dst[j] = 1; term != subset.Forced {
+			dst[j] = s.Probability(term)
+		}
+	}
+}
+
+func TestEachMoveKeepsThePosterior(t *testing.T) {
+	layouts := map[string][]int{"singles": {0, 1, 2, 3, 4, 5}, "groups": {0, 1, 1, subset.Forced, 2, 3}}
+	plans := map[string]struct {
+		guesses          []float64
+		tailMoves, swaps int
+	}{
+		"flips":             {[]float64{0.5, 0.5, 0.5, 0.5, 0.5, 0.5}, 0, 0},
+		"births and deaths": {[]float64{0.002, 0.02, 0.005, 0.01, 0, 0.025}, 6, 0},
+		"mostly swaps":      {[]float64{0.002, 0.02, 0.005, 0.01, 0, 0.025}, 2, 10},
+		"all":               {[]float64{0.002, 0.5, 0.02, 0.9, 0, 0.1}, 3, 3},
+	}
+	data := oracle.NewData(t, 14, 6, 0.9, false)
+	for layout, labels := range layouts {
+		terms := subset.NewTerms(labels)
+		count := len(terms.Columns)
+		exact := data.Enumerate(oracle.Selection{
+			Terms: terms.Columns, Always: terms.Always, Chances: slices.Repeat([]float64{chance}, count),
+			Weight: 1, Precision: data.Precision(1, 0.5),
+		})
+		for name, plan := range plans {
+			t.Run(layout+"/"+name, func(t *testing.T) {
+				s := newSampler(data, labels, nil)
+				exact.Check(t, s, 100_000, func() { s.Force(plan.guesses[:count], plan.tailMoves, plan.swaps) })
+			})
+		}
+	}
+}
+
+func TestAMillionSweepsDoNotDriftFromAFreshFactorisation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a million sweeps")
+	}
+	data := oracle.NewData(t, 6, 8, 0.999, false)
+	labels, mean := []int{0, 1, 2, 3, 4, 5, 6, subset.Forced}, []float64{1, -1, 0.5, 0, 2, 0, -3, 1}
+	worn, fresh := newSampler(data, labels, mean), newSampler(data, labels, mean)
+	problem := data.Setting("mcmc", true).Data()
+	worn.Bind(problem)
+	for range 1_000_000 {
+		worn.Sweep()
+	}
+	fresh.Load(problem, worn.model.Members())
+	for j := range data.P {
+		price := func(m *subset.Model) float64 {
+			if m.Has(j) {
+				return m.LogBayesFactorRemove(j)
+			}
+			return m.LogBayesFactorAdd(j, math.Inf(-1))
+		}
+		if got, want := price(worn.model), price(fresh.model); !(math.Abs(got-want) < 1e-8) {
+			t.Errorf("column %d is priced at %v, but afresh at %v", j, got, want)
+		}
+	}
+}
