@@ -2,7 +2,6 @@ package design
 
 import (
 	"errors"
-	"slices"
 
 	"bayesreg/core/task"
 	"bayesreg/internal/linear"
@@ -72,11 +71,6 @@ func (w *Working) Problem() linear.Problem {
 func (w *Working) Update(weights, response []float64) {
 	r := w.rows
 	w.Problem().SetFit(nil)
-	if w.frozen && r.epoch > 0 && slices.Equal(weights, r.weights) {
-		r.setResponse(response)
-		r.store.project(r.response, column{values: r.weightedY})
-		return
-	}
 	r.set(weights, response)
 	r.members.forget()
 	w.apart.forget()
@@ -90,6 +84,22 @@ func (w *Working) Update(weights, response []float64) {
 	}
 	if w.onGram != nil {
 		w.onGram.gram = r.gram
+	}
+}
+
+// UpdateResponse is Update with the same weights as before, which spares all that depends on them alone.
+func (w *Working) UpdateResponse(response []float64) {
+	r := w.rows
+	w.Problem().SetFit(nil)
+	r.setResponse(response)
+	if w.frozen {
+		r.store.project(r.response, column{values: r.weightedY})
+		return
+	}
+	for j, version := range r.version {
+		if version == r.epoch {
+			r.response[j] = r.store.column(j).dot(nil, r.weightedY)
+		}
 	}
 }
 

@@ -3,6 +3,8 @@ package varying
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"bayesreg/internal/linalg"
 	"bayesreg/internal/random"
 )
@@ -12,22 +14,22 @@ import (
 // where B = C⁻¹Λᵀ. The image of a vector v is then B·ZℓᵀWv in each level, and one number for the intercept.
 type evidence struct {
 	*term
-	information []float64 // each Aℓ
+	information []float64 // each Aℓ, level after level
 	ones        []float64 // ZᵀW1
 	total       float64   // 1ᵀW1, or 0 if there is no intercept
 
-	roots []float64 // each B
+	roots []float64 // each B, entry after entry
 	unit  []float64 // the image of 1
 	left  float64   // the intercept's information, with the effects integrated out
 
-	lambda, product, inner []float64
+	lambda, lower []float64 // Λ, and each C with its diagonal inverted
 }
 
 func newEvidence(t *term) *evidence {
 	q, size := t.q, t.q*t.Levels
 	return &evidence{
 		term: t, information: make([]float64, q*size), ones: make([]float64, size), roots: make([]float64, q*size),
-		unit: make([]float64, size), lambda: make([]float64, q*q), product: make([]float64, q*q), inner: make([]float64, q*q),
+		unit: make([]float64, size), lambda: make([]float64, q*q), lower: make([]float64, q*size),
 	}
 }
 
@@ -35,16 +37,9 @@ func newEvidence(t *term) *evidence {
 func (e *evidence) factor(parameters []float64) float64 {
 	e.root(e.lambda, parameters)
 	determinant := linalg.NewLogProduct()
-	if scale := e.lambda[0]; e.q == 1 {
-		for level, information := range e.information {
-			spread := 1 + scale*scale*information
-			e.roots[level] = scale / math.Sqrt(spread)
-			determinant.Times(spread)
-		}
-	} else {
-		for at := 0; at < len(e.roots); at += e.q * e.q {
-			e.factorLevel(e.roots[at:], e.information[at:], &determinant)
-		}
+	e.transform()
+	for a := range e.q {
+		e.factorRow(a, &determinant)
 	}
 	if e.total > 0 {
 		e.multiply(e.unit, e.ones, false)
@@ -54,64 +49,79 @@ func (e *evidence) factor(parameters []float64) float64 {
 	return determinant.Value()
 }
 
-// factorLevel sets one level's B, a row at a time as C becomes known.
-func (e *evidence) factorLevel(root, information []float64, determinant *linalg.LogProduct) {
-	q, lambda, product, lower := e.q, e.lambda, e.product, e.inner
-	for a := range q {
-		for b := range q {
-			sum := 0.0
-			for c := b; c < q; c++ {
-				sum += information[a*q+c] * lambda[c*q+b]
+// entry returns entry (a, b) of every level's matrix. Each step below runs over all levels at once.
+func (e *evidence) entry(matrices []float64, a, b int) []float64 {
+	return matrices[(a*e.q+b)*e.Levels:][:e.Levels]
+}
+
+// transform sets the lower triangle of lower to ΛᵀAΛ. It overwrites roots.
+func (e *evidence) transform() {
+	q := e.q
+	clear(e.roots)
+	clear(e.lower)
+	for b := range q {
+		for c := b; c < q; c++ {
+			product := e.entry(e.roots, c, b) // of AΛ
+			for d := b; d < q; d++ {
+				lambda, information := e.lambda[d*q+b], e.information[c*q+d:]
+				for level := range product {
+					product[level] += information[level*q*q] * lambda
+				}
 			}
-			product[a*q+b] = sum
+			for a := b; a <= c; a++ {
+				linalg.Axpy(e.lambda[c*q+a], product, e.entry(e.lower, a, b))
+			}
 		}
 	}
-	for a := range q {
-		for b := range a + 1 {
-			sum := 0.0
-			for c := a; c < q; c++ {
-				sum += lambda[c*q+a] * product[c*q+b]
-			}
-			for c := range b {
-				sum -= lower[a*q+c] * lower[b*q+c]
-			}
-			if b < a {
-				lower[a*q+b] = sum * lower[b*q+b]
-			} else { // the diagonal is kept as its inverse
-				determinant.Times(1 + max(sum, 0))
-				lower[a*q+a] = 1 / math.Sqrt(1+max(sum, 0))
-			}
+}
+
+// factorRow finds row a of C, and then that of B by forward substitution.
+func (e *evidence) factorRow(a int, determinant *linalg.LogProduct) {
+	for b := range a + 1 {
+		for c := range b {
+			subtractProducts(e.entry(e.lower, a, b), e.entry(e.lower, a, c), e.entry(e.lower, b, c))
 		}
-		for b := range q {
-			sum := lambda[b*q+a]
-			for c := range a {
-				sum -= lower[a*q+c] * root[c*q+b]
-			}
-			root[a*q+b] = sum * lower[a*q+a]
+		if b < a {
+			floats.Mul(e.entry(e.lower, a, b), e.entry(e.lower, b, b))
 		}
+	}
+	inverse := e.entry(e.lower, a, a)
+	for level, rest := range inverse {
+		pivot := 1 + math.Abs(rest) // only rounding can make the rest negative
+		determinant.Times(pivot)
+		inverse[level] = 1 / math.Sqrt(pivot)
+	}
+	for b := range e.q {
+		root, lambda := e.entry(e.roots, a, b), e.lambda[b*e.q+a]
+		for level := range root {
+			root[level] = lambda
+		}
+		for c := range a {
+			subtractProducts(root, e.entry(e.lower, a, c), e.entry(e.roots, c, b))
+		}
+		floats.Mul(root, inverse)
+	}
+}
+
+func subtractProducts(dst, x, y []float64) {
+	x, y = x[:len(dst)], y[:len(dst)]
+	for i := range dst {
+		dst[i] -= x[i] * y[i]
 	}
 }
 
 // multiply sets each level of dst to B, or Bᵀ, times that level of x.
 func (e *evidence) multiply(dst, x []float64, transposed bool) {
 	q, levels := e.q, e.Levels
-	if q == 1 {
-		dst, x = dst[:len(e.roots)], x[:len(e.roots)]
-		for level, root := range e.roots {
-			dst[level] = root * x[level]
-		}
-		return
-	}
 	clear(dst[:q*levels])
 	for a := range q {
 		for b := range q {
-			entry := a*q + b
+			to, from, root := dst[a*levels:][:levels], x[b*levels:][:levels], e.entry(e.roots, a, b)
 			if transposed {
-				entry = b*q + a
+				root = e.entry(e.roots, b, a)
 			}
-			to, from := dst[a*levels:][:levels], x[b*levels:][:levels]
-			for level := range to {
-				to[level] += e.roots[level*q*q+entry] * from[level]
+			for level, entry := range root[:levels] {
+				to[level] += entry * from[level]
 			}
 		}
 	}

@@ -98,7 +98,7 @@ func (m *Model) Count() int {
 func (m *Model) Workspace(columns int) (bytes float64) {
 	for r := range m.Count() {
 		t := m.terms[r]
-		bytes += 8 * (float64(t.q*t.Levels)*float64(2*columns+6*t.q+16) + 7*float64(m.rows))
+		bytes += 8 * (float64(t.q*t.Levels)*float64(2*columns+7*t.q+16) + 7*float64(m.rows))
 	}
 	return bytes
 }

@@ -106,14 +106,15 @@ func (m *nestMove) step(s State, rng *random.Rand, sigma float64, backward bool)
 	m.shift(s, 1)
 	clear(m.information)
 	clear(m.sums)
+	var each [MaxColumns * MaxColumns]float64 // the information from one inner level
 	for a := range q {
 		for b := range q {
-			m.product[a*q+b] = linalg.Dot(m.pulls[a*wide:][:wide], m.slopes[b*wide:])
+			each[a*q+b] = linalg.Dot(m.pulls[a*wide:][:wide], m.slopes[b*wide:])
 		}
 	}
 	for level, parent := range m.parents {
 		for at := 0; parent >= 0 && at < q*q; at++ {
-			m.information[int(parent)*q*q+at] += m.product[at]
+			m.information[int(parent)*q*q+at] += each[at]
 		}
 		for at := 0; parent >= 0 && at < q*wide; at++ {
 			m.sums[at/wide*m.Levels+int(parent)] += m.pulls[at] * s.effects[m.nest.inner][at%wide*len(m.parents)+level]

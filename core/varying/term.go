@@ -123,14 +123,39 @@ func (t *term) sum(dst, v []float64, rows []int32) {
 				sums[t.Codes[i]] += t.at(k, int(i)) * v[at]
 			}
 		case z == nil:
-			for i, level := range t.Codes {
-				sums[level] += v[i]
-			}
+			sumByLevel(sums, t.Codes, v)
 		default:
 			for i, level := range t.Codes {
 				sums[level] += z[i] * v[i]
 			}
 		}
+	}
+}
+
+// sumByLevel walks four parts of the rows at once. Rows often come sorted by level, and in a single
+// walk each addition would then wait for the last.
+func sumByLevel(sums []float64, codes []int32, v []float64) {
+	n := len(codes) / 4
+	c0, c1, c2, c3 := codes[:n], codes[n:][:n], codes[2*n:][:n], codes[3*n:][:n]
+	v0, v1, v2, v3 := v[:n], v[n:][:n], v[2*n:][:n], v[3*n:][:n]
+	for i := range c0 {
+		sums[c0[i]] += v0[i]
+		sums[c1[i]] += v1[i]
+		sums[c2[i]] += v2[i]
+		sums[c3[i]] += v3[i]
+	}
+	for i := 4 * n; i < len(codes); i++ {
+		sums[codes[i]] += v[i]
+	}
+}
+
+// addByLevel is kept out of line so that its loop has the registers to itself.
+//
+//go:noinline
+func addByLevel(dst []float64, codes []int32, factor float64, effects []float64) {
+	dst = dst[:len(codes)]
+	for i, level := range codes {
+		dst[i] += factor * effects[level]
 	}
 }
 
@@ -140,9 +165,7 @@ func (t *term) addFit(dst []float64, factor float64, u []float64) {
 	for k, z := range t.z {
 		effects := u[k*t.Levels:][:t.Levels]
 		if z == nil {
-			for i, level := range t.Codes {
-				dst[i] += factor * effects[level]
-			}
+			addByLevel(dst, t.Codes, factor, effects)
 			continue
 		}
 		for i, level := range t.Codes {

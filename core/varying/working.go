@@ -26,6 +26,7 @@ type Working struct {
 
 	weights, response []float64
 	version           int // counts the changes of weights
+	published         int // the version that all holds
 	blocks            []*block
 	nestMoves         []*nestMove
 	current           *block
@@ -100,7 +101,13 @@ func (w *Working) Begin(r int, s State, sigma float64) (work float64) {
 	if len(w.blocks) == 1 { // which rids it of rounding
 		clear(s.Fit)
 	}
-	w.all.Update(w.weights, floats.SubTo(w.rest, w.response, s.Fit))
+	floats.SubTo(w.rest, w.response, s.Fit)
+	if w.published == w.version {
+		w.all.UpdateResponse(w.rest)
+	} else {
+		w.all.Update(w.weights, w.rest)
+		w.published = w.version
+	}
 	if b.version != w.version {
 		work += b.weigh()
 	}
