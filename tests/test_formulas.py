@@ -149,7 +149,7 @@ def test_the_callers_numbers_are_frozen_in_the_result(frame):
         ("y ~ I(k == '1')", "compares text with a number"),
         ("y ~ flagg", "no column 'flagg'. Did you mean 'flag'"),
         ("y ~ unit price", "backticks"),
-        ("y ~ x | g", "not supported"),
+        ("y ~ x | g", "term of its own"),
         ("y ~ 0", "no predictors"),
         ("y + z ~ x", "several responses"),
         ("y ~ x + y", "both sides"),

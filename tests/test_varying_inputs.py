@@ -99,7 +99,7 @@ def test_labels_that_are_no_column(d):
     own = br.predict(result, X, "mean")
     for varying in ([d.g[:5], d.h[:5]], {"h": d.h[:5].astype(str), "group": d.g[:5]}):
         np.testing.assert_allclose(br.predict(result, X[:5], "mean", varying=varying), own[:5])
-    with pytest.raises(ValueError, match="vary by 'group'. Pass varying="):
+    with pytest.raises(ValueError, match=r"vary by 'group'. Pass varying="):
         br.predict(result, X[:5])
     line = br.plot_predictive(result, X).lines[0]
     np.testing.assert_allclose(line.get_ydata(), np.sort(own["mean"]))
@@ -107,13 +107,18 @@ def test_labels_that_are_no_column(d):
 
 def test_rows_without_a_group_are_gaps(d):
     gappy = d.assign(g=d.g.mask(d.index == 3, " "), b=d.b.mask(d.index == 7))
-    with pytest.raises(ValueError, match="'g'.*row 3"):
+    with pytest.raises(ValueError, match=r"'g'.*row 3"):
         br.fit("y ~ a + (1 | g)", gappy)
     with pytest.warns(br.DataWarning, match="Dropped 2 of 120"):
         dropped = br.fit("y ~ a + (b | g)", gappy, missing="drop", **QUICK)
     clean = br.fit("y ~ a + (b | g)", d.drop([3, 7]), **QUICK)
     pd.testing.assert_frame_equal(br.summary(dropped), br.summary(clean))
     assert br.compute_log_likelihood(dropped, gappy).log_likelihood.sizes["obs"] == 118
+
+
+def test_groups_that_swamp_the_noise_are_pointed_out(d):
+    with pytest.warns(br.DataWarning, match="groups differ by"):
+        br.fit("y ~ a + (1 | h)", d.assign(y=d.y + 1e8 * d.h), **QUICK)
 
 
 def test_a_misspelt_group_is_pointed_out(d, idata):
@@ -138,6 +143,7 @@ def test_a_covariance_is_matched_by_label_and_predicts_relatives(d):
         (lambda d: br.fit("y ~ a + (1 | C(g))", d), "named by columns"),
         (lambda d: br.fit("y ~ a * (1 | g)", d), "term of its own"),
         (lambda d: br.fit("y ~ a + (1 | g) + (a | g)", d), "varies twice"),
+        (lambda d: br.fit("y ~ a + (1 | g)", d, method="exact"), "with varying effects"),
         (lambda d: br.fit("y ~ a + (1 | b)", d), "level of its own"),
         (lambda d: br.fit("y ~ a + (1 | g)", d.assign(g="p")), "at least 2 levels"),
         (lambda d: br.fit("y ~ a + (b | g)", d.assign(b=3)), "adds nothing"),

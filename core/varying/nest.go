@@ -97,7 +97,7 @@ func (m *Model) newNestMove(n nest) *nestMove {
 
 func (m *nestMove) step(s State, rng *random.Rand, sigma float64, backward bool) (work float64) {
 	q, wide := m.q, m.within.q
-	m.within.root(m.innerRoot, s.parameters[m.nest.inner])
+	m.within.root(m.innerRoot, s.parameters[m.inner])
 	copy(m.pulls, m.slopes)
 	for pull := range slices.Chunk(m.pulls, wide) {
 		linalg.SolveLower(m.innerRoot, wide, wide, pull)
@@ -117,7 +117,7 @@ func (m *nestMove) step(s State, rng *random.Rand, sigma float64, backward bool)
 			m.information[int(parent)*q*q+at] += each[at]
 		}
 		for at := 0; parent >= 0 && at < q*wide; at++ {
-			m.sums[at/wide*m.Levels+int(parent)] += m.pulls[at] * s.effects[m.nest.inner][at%wide*len(m.parents)+level]
+			m.sums[at/wide*m.Levels+int(parent)] += m.pulls[at] * s.effects[m.inner][at%wide*len(m.parents)+level]
 		}
 	}
 	work = m.move(s.parameters[m.outer], m.sums, rng, sigma, backward)
@@ -130,7 +130,7 @@ func (m *nestMove) step(s State, rng *random.Rand, sigma float64, backward bool)
 // shift adds sign times the outer effects to those of their inner levels.
 func (m *nestMove) shift(s State, sign float64) {
 	for at, slope := range m.slopes {
-		outer, inner := s.effects[m.outer][at/m.within.q*m.Levels:], s.effects[m.nest.inner][at%m.within.q*len(m.parents):]
+		outer, inner := s.effects[m.outer][at/m.within.q*m.Levels:], s.effects[m.inner][at%m.within.q*len(m.parents):]
 		for level, parent := range m.parents {
 			if parent >= 0 {
 				inner[level] += sign * slope * outer[parent]

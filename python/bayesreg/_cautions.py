@@ -50,6 +50,11 @@ def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
             "The fit is perfect as far as moments can tell, so sigma is only an upper bound and "
             "small effects are hidden. Fit the rows, or pass the large effects as an offset."
         )
+    if family.has_sigma and any(_swamps_noise(found, term) for term in inputs.data.varying):
+        warn(
+            "The groups differ by 100,000 times the noise or more, so sigma is only an upper bound "
+            "and small effects may be hidden. Subtract each group's first y from its rows."
+        )
     copies = np.flatnonzero((found.first_copy != np.arange(len(names))) & ~found.constant)
     if len(copies):
         pairs = ", ".join(f"{names[j]!r} = {names[found.first_copy[j]]!r}" for j in copies[:5])
@@ -67,6 +72,15 @@ def warn_about_fit(found: _native.Fit, inputs: Inputs, family: Family) -> None:
     if not found.verdict.converged:
         labels = [o.scalar or names[o.column or 0] for o in found.verdict.worst]
         warn(_convergence_message(found, labels), ConvergenceWarning)
+
+
+def _swamps_noise(found: _native.Fit, term: _native.Term) -> bool:
+    """Say whether a term's part of the fit, in the last draw, is too large to resolve σ beside."""
+    part = sum(
+        found.varying[f"{effect}|{term.factor}"][-1, -1, term.codes] * (1 if x is None else x)
+        for effect, x in term.covariates.items()
+    )
+    return bool(found.scalars["sigma"][-1, -1] ** 2 < _LEAST_RESIDUAL * np.var(part))
 
 
 def _convergence_message(found: _native.Fit, labels: list[object]) -> str:

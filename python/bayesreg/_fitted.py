@@ -154,7 +154,7 @@ class Fitted:
             self.family.check_arguments(found)
         for key in sorted(needed.union(self.variables).intersection(had) - set(found)):
             column = had[key] or self.variables.get(key)
-            if rows.table is not None and column in rows.table:
+            if rows.table is not None and column is not None and column in rows.table:
                 found[key] = column
             elif (kept := self.positions_in_fit(rows)) is not None and len(kept) == len(rows):
                 found[key] = _result.group(self.result, "constant_data")[key].to_numpy()

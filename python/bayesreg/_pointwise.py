@@ -92,7 +92,7 @@ def with_log_likelihood(result: _result.Result, inputs: Inputs) -> _result.Resul
 
 
 def _add_log_likelihood(
-    fitted: Fitted, rows: Rows, values: dict[str, Floats], obs: pd.Index
+    fitted: Fitted, rows: Rows, values: dict[str, Any], obs: pd.Index
 ) -> _result.Result:
     rows, values, obs = _with_positive_weight(rows, values, obs)
     require_room_for_rows("The log likelihood", len(rows), fitted.draws)

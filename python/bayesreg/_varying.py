@@ -153,5 +153,5 @@ class FittedTerm:
         if alike := [level for level in new.used_levels() if key(level) in known]:
             warn(
                 f"{quote(alike[0])} is taken for a new group of {quote(self._factor)}, although "
-                f"the fit had {quote(known[key(alike[0])])}. If they are one group, spell them alike."
+                f"the fit had {quote(known[key(alike[0])])}. If they are one, spell them alike."
             )

@@ -32,7 +32,8 @@ func (s *Sampler) Start(at linear.Estimate) {
 	for i, j := range at.Columns {
 		s.fit.Beta[j] = at.Beta[i]
 		first := s.Terms.Columns[s.Terms.Of[j]][0]
-		s.setLocal(first, max(s.lambda2[j], math.Pow(at.Beta[i]/at.Sigma, 2)/(s.tau2*s.Units[j])))
+		size := at.Beta[i] / at.Sigma
+		s.setLocal(first, max(s.lambda2[j], size*size/(s.tau2*s.Units[j])))
 	}
 }
 
@@ -40,7 +41,8 @@ func (s *Sampler) Start(at linear.Estimate) {
 // else the largest that the prior allows.
 func (s *Sampler) suitedTau2(at linear.Estimate) (tau2 float64) {
 	for i, j := range at.Columns {
-		tau2 += math.Pow(at.Beta[i]/at.Sigma, 2) / (s.Units[j] * float64(len(s.Units)))
+		size := at.Beta[i] / at.Sigma
+		tau2 += size * size / (s.Units[j] * float64(len(s.Units)))
 	}
 	for tau2 > s.tau2 && math.IsInf(s.LogPrior(math.Log(tau2)), -1) {
 		tau2 /= 2

@@ -60,7 +60,8 @@ func (s *Sampler) Start(at linear.Estimate) {
 	for i, j := range at.Columns {
 		if k := slices.Index(columns, j); k >= 0 {
 			beta[k] = at.Beta[i]
-			squares[s.Terms.Of[j]] += math.Pow(at.Beta[i]/at.Sigma, 2)
+			size := at.Beta[i] / at.Sigma
+			squares[s.Terms.Of[j]] += size * size
 		}
 	}
 	s.draw.set(columns, beta)
