@@ -28,8 +28,11 @@ def separating_columns(found: _native.Fit, inputs: Inputs) -> list[int]:
 
     chains, count, _ = found.beta.shape
     draws = found.beta[:, :: max(1, min(chains * count // _DRAWS, count))]
-    mean, sd = draws.mean(axis=(0, 1)), draws.std(axis=(0, 1))
-    strength = np.abs(mean) / np.where(sd > 0, sd, np.inf)
+    # Separation is a matter of direction, and leaves the size of the draws with heavy tails.
+    size = np.sqrt(draws**2 @ found.squares[found.stored])[..., None]
+    directions = draws / np.where(size > 0, size, 1)
+    mean, sd = directions.mean(axis=(0, 1)), directions.std(axis=(0, 1))
+    strength = np.abs(mean) / np.where(mean != 0, sd + 1e-3 * np.abs(mean), 1)
     count = min(_MOST_COLUMNS, max(1, found.rows // _ROWS_PER_COLUMN), np.count_nonzero(strength))
     strongest = np.argsort(-strength)[:count]
     columns, clear = found.stored[strongest], strength[strongest] > 0.5
