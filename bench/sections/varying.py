@@ -103,7 +103,7 @@ def _measure(name: str) -> Row:
     if alike := row.pop("alike", None):
         row["gap"] = max(
             abs(alike["mean"][k] - draws[k].mean())
-            / np.hypot(alike["sd"][k] / alike["ess"][k] ** 0.5, float(az.mcse(draws[k].to_numpy())))
+            / np.hypot(alike["sd"][k] / alike["ess"][k] ** 0.5, az.mcse(draws[k].to_numpy()).item())
             for k in draws.columns.intersection(list(alike["mean"]))
         )
     return row
