@@ -59,14 +59,14 @@ func grouped() []Case {
 	fixed := prior.Normal{Weight: new(1.0)}
 	return []Case{
 		{Name: "normal.varying", Prior: fixed, N: 12, P: 3, Varying: one, NoIntercept: true},
-		{Name: "normal.varying.related", Prior: prior.Normal{}, N: 14, P: 20, Varying: related, Weighted: true},
+		{Name: "normal.varying.related", Prior: prior.Normal{}, N: 14, P: 20, Varying: related, Weighted: true, Thin: 160},
 		{Name: "normal.varying.negative_binomial", Prior: prior.Normal{}, Family: "negative_binomial", N: 16, P: 3, Varying: one, Cost: 2},
 		{Name: "spike_slab.varying.slopes", Prior: prior.SpikeSlab{Always: []int{5}}, N: 16, P: 6, Varying: slopes, Weighted: true},
-		{Name: "spike_slab.varying.nested", Prior: prior.SpikeSlab{}, N: 18, P: 24, Varying: nested, Density: 0.5},
+		{Name: "spike_slab.varying.nested", Prior: prior.SpikeSlab{}, N: 18, P: 24, Varying: nested, Density: 0.5, Thin: 60},
 		{Name: "spike_slab.varying.bernoulli", Prior: prior.SpikeSlab{}, Family: "bernoulli", N: 24, P: 4, Varying: crossed, Cost: 2},
 		{Name: "spike_slab.varying.many_rows", Prior: prior.SpikeSlab{}, Family: "binomial", N: 150, P: 4, Varying: nested, Cost: 6},
 		{Name: "ssvs.varying.student_t", Prior: prior.SSVS{}, Family: "student_t", N: 18, P: 4, Varying: crossed, Cost: 2},
-		{Name: "lasso.varying.binomial", Prior: prior.Lasso{Always: []int{3}}, Family: "binomial", N: 18, P: 4, Varying: relatedSlopes, Cost: 2},
+		{Name: "lasso.varying.binomial", Prior: prior.Lasso{Always: []int{3}}, Family: "binomial", N: 18, P: 4, Varying: relatedSlopes, Thin: 200, Cost: 2},
 		{Name: "horseshoe.varying", Prior: prior.Horseshoe{}, N: 15, P: 20, Varying: crossed, NoiseDF: 5, Cost: 2},
 		{Name: "horseshoe.varying.bernoulli", Prior: prior.Horseshoe{}, Family: "bernoulli", N: 18, P: 5, Varying: nested, Cost: 2},
 	}
