@@ -105,6 +105,12 @@ def test_labels_that_are_no_column(d):
     np.testing.assert_allclose(line.get_ydata(), np.sort(own["mean"]))
 
 
+def test_derived_labels_are_not_taken_for_the_column_of_their_name(d):
+    result = br.fit("y ~ a", d, varying=d.g.str.upper(), **QUICK)
+    with pytest.raises(ValueError, match="Pass varying="):
+        br.predict(result, d[:5])
+
+
 def test_rows_without_a_group_are_gaps(d):
     gappy = d.assign(g=d.g.mask(d.index == 3, " "), b=d.b.mask(d.index == 7))
     with pytest.raises(ValueError, match=r"'g'.*row 3"):

@@ -1,14 +1,12 @@
 package varying
 
 import (
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"bayesreg/core/design"
 	"bayesreg/core/task"
-	"bayesreg/internal/linalg"
 	"bayesreg/internal/linear"
 	"bayesreg/internal/marginal"
 	"bayesreg/internal/moves"
@@ -33,28 +31,6 @@ type Working struct {
 	problem           marginal.Problem
 
 	rest, weighted, scratch []float64
-}
-
-// block is one term of a Working, as a marginal.Block.
-type block struct {
-	*covarianceMove
-	working *Working
-	index   int
-	version int       // of the weights that its information and sums are for
-	filling []float64 // the roots of the made-up rows, if the levels have a known covariance
-
-	// ZᵀWy, and its image and the squares that go with it. Here y is centred, and net of the other terms.
-	responseSums, responseImage []float64
-	squares                     float64
-	residualSums                []float64
-	columns                     []column
-	epoch                       int // counts the factorisations that images follow
-}
-
-// column holds ZᵀWx of a centred column, and its image, once they have been asked for.
-type column struct {
-	sums, image    []float64
-	version, epoch int
 }
 
 // Working starts a chain's regression on the columns of d.
@@ -137,60 +113,6 @@ func (w *Working) heldSquares(r int, s State, sigma float64) (sum float64) {
 	return sum
 }
 
-// weigh finds the term's information under the current weights.
-func (b *block) weigh() (work float64) {
-	w, q := b.working, b.q
-	b.sum(b.ones, w.weights, nil)
-	for k, z := range b.z {
-		sums := b.ones
-		if z != nil {
-			sums = w.scratch[:len(b.ones)]
-			b.sum(sums, floats.MulTo(w.weighted, w.weights, z), nil)
-		}
-		for l := range q {
-			for level, sum := range sums[l*b.Levels:][:b.Levels] {
-				b.information[(level*q+k)*q+l] = sum
-			}
-		}
-	}
-	if b.version = w.version; w.intercept {
-		b.total = floats.Sum(w.weights)
-	}
-	if b.spectrum != nil {
-		b.spectrum.fillUp(b.information, b.filling, q)
-		b.spectrum.rotate(b.ones, w.scratch, false)
-	}
-	return float64(w.rows*q*q) + b.spectrum.work(q)
-}
-
-// sums returns ZᵀWx for the centred column j.
-func (b *block) sums(j int) []float64 {
-	c, w := &b.columns[j], b.working
-	if c.sums == nil {
-		c.sums, c.image = make([]float64, len(b.ones)), make([]float64, len(b.ones)+1)
-	}
-	if c.version != b.version {
-		rows, values, centre := w.all.WeightedColumn(w.weighted, j)
-		b.sum(c.sums, values, rows)
-		b.spectrum.rotate(c.sums, w.scratch, false)
-		linalg.Axpy(-centre, b.ones, c.sums)
-		c.version = b.version
-		w.problem.Control.Poll()
-	}
-	return c.sums
-}
-
-func (b *block) findResidual(beta []float64) (work float64) {
-	copy(b.residualSums, b.responseSums)
-	for j, coefficient := range beta {
-		if coefficient != 0 {
-			linalg.Axpy(-coefficient, b.sums(j), b.residualSums)
-			work += 10 + float64(len(b.ones))/5
-		}
-	}
-	return work
-}
-
 // MoveCovariance moves the term's Σ, given the coefficients and σ. Call Problem again after it.
 func (w *Working) MoveCovariance(s State, beta []float64, sigma float64, backward bool) (work float64) {
 	b := w.current
@@ -244,27 +166,3 @@ func (w *Working) Tune() {
 		move.tune()
 	}
 }
-
-// Image implements marginal.Block, as do the methods below.
-func (b *block) Image(j int) []float64 {
-	c := &b.columns[j]
-	if c.epoch != b.epoch {
-		sums := b.sums(j)
-		b.image(c.image, sums)
-		c.epoch = b.epoch
-	}
-	return c.image
-}
-
-func (b *block) Response() ([]float64, float64) { return b.responseImage, b.squares }
-
-func (b *block) ImageWork() float64 {
-	work := float64(b.q * len(b.ones))
-	if b.version > 1 { // the weights change, and so the sums do
-		work += 2*float64(b.q*b.working.rows) + b.spectrum.work(b.q)
-	}
-	return work
-}
-
-func (b *block) Rows(linear.Problem) linear.Rows { return nil }
-func (b *block) OuterWork() float64              { return math.Inf(1) }

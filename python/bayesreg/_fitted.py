@@ -153,13 +153,12 @@ class Fitted:
         if "trials" in found:
             self.family.check_arguments(found)
         for key in sorted(needed.union(self.variables).intersection(had) - set(found)):
-            column = had[key] or self.variables.get(key)
-            if rows.table is not None and column is not None and column in rows.table:
-                found[key] = column
+            if rows.table is not None and had[key] in rows.table:
+                found[key] = had[key]
             elif (kept := self.positions_in_fit(rows)) is not None and len(kept) == len(rows):
                 found[key] = _result.group(self.result, "constant_data")[key].to_numpy()
             else:
-                raise self._absent(key, column)
+                raise self._absent(key, had[key])
         vectors = {k: complete(k, v, rows) for k, v in rows.vectors(found, rows.table).items()}
         values: dict[str, Any] = {
             key: (group_labels if key in self.variables else as_numbers)(key, column)
