@@ -1,7 +1,6 @@
 """The ways to name groups, and what a result with varying effects can do."""
 
 import arviz as az
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -12,6 +11,10 @@ import bayesreg as br
 
 pytestmark = pytest.mark.arviz
 QUICK = {"draws": 300, "random_seed": 0}
+
+
+def partitioned(frame, count):
+    return pytest.importorskip("dask.dataframe").from_pandas(frame, count)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +92,7 @@ def test_a_new_group_is_drawn_from_the_distribution_of_groups(idata):
 
 def test_batches_predict_alike(d, idata):
     new = d.assign(g=d.g.replace({"p": "new"}))
-    parts = br.predict(idata, dd.from_pandas(new, 3), "mean")
+    parts = br.predict(idata, partitioned(new, 3), "mean")
     np.testing.assert_allclose(parts, br.predict(idata, new, "mean"))
 
 
@@ -160,7 +163,7 @@ def test_a_covariance_is_matched_by_label_and_predicts_relatives(d):
         (lambda d: br.fit("y ~ a", d, varying=br.Varying("g", d.a)), "slopes must list columns"),
         (lambda d: br.fit("y ~ a", d[::-1], varying=br.Varying("g", (), np.eye(8))), "no labels"),
         (lambda d: br.fit("y ~ a", d, varying=br.Varying("h", (), 2 - np.eye(3))), "semi-definite"),
-        (lambda d: br.fit("y ~ a + (1 | h)", dd.from_pandas(d, 2)), "every row"),
+        (lambda d: br.fit("y ~ a + (1 | h)", partitioned(d, 2)), "every row"),
         (lambda d: br.Moments.from_data("y ~ a + (1 | g)", data=d), "every row"),
         (lambda d: br.lasso_map("y ~ a + (1 | g)", d, 1.0), "no varying effects"),
         (lambda d: br.varying_effects(br.fit("y ~ a", d)), "no varying effects"),
